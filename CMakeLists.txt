@@ -1,0 +1,108 @@
+cmake_minimum_required(VERSION 3.20)
+project(graphrun VERSION 0.1.0 LANGUAGES C)
+
+option(GRAPHRUN_WERROR "Treat warnings as errors" OFF)
+option(GRAPHRUN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GRAPHRUN_STATIC_DEPS "Link libyaml, xxHash, libjpeg and libpng statically" OFF)
+option(GRAPHRUN_TESTS "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+add_compile_definitions(_XOPEN_SOURCE=700 _DEFAULT_SOURCE _FILE_OFFSET_BITS=64)
+
+if(GRAPHRUN_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+# ---- Dependencies ----
+
+find_package(Threads REQUIRED)
+find_path(VULKAN_INCLUDE vulkan/vulkan.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
+find_path(VOLK_SOURCE volk.c HINTS $ENV{VULKAN_SDK}/include PATH_SUFFIXES volk Volk REQUIRED)
+if(GRAPHRUN_STATIC_DEPS)
+    set(CMAKE_FIND_LIBRARY_SUFFIXES .a .so)
+endif()
+find_library(YAML_LIBRARY yaml REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
+
+# Built before the warning flags are set: it is not our code.
+add_library(volk OBJECT ${VOLK_SOURCE}/volk.c)
+target_include_directories(volk SYSTEM PUBLIC ${VOLK_SOURCE} ${VULKAN_INCLUDE})
+
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+if(GRAPHRUN_WERROR)
+    add_compile_options(-Werror)
+endif()
+
+# ---- The engine, the node library and the command ----
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS engine/*.c)
+add_library(graphrun-engine STATIC ${engine_sources})
+target_include_directories(graphrun-engine PUBLIC engine/include PRIVATE engine)
+target_link_libraries(graphrun-engine PRIVATE volk ${YAML_LIBRARY} ${XXHASH_LIBRARY}
+                      Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Nodes see the engine's public header only, as a user's node does.
+file(GLOB_RECURSE node_sources CONFIGURE_DEPENDS nodes/*.c)
+add_library(graphrun-nodes STATIC ${node_sources})
+target_include_directories(graphrun-nodes PUBLIC nodes)
+target_link_libraries(graphrun-nodes PUBLIC graphrun-engine JPEG::JPEG PNG::PNG Threads::Threads m)
+
+add_executable(graphrun tools/graphrun.c)
+target_link_libraries(graphrun PRIVATE graphrun-nodes)
+
+# ---- The library folder, which the command finds beside itself ----
+
+set(library ${CMAKE_BINARY_DIR}/share/graphrun)
+file(MAKE_DIRECTORY ${library}/kernels)
+foreach(folder graphs nodes shaders)
+    file(CREATE_LINK ${CMAKE_SOURCE_DIR}/${folder} ${library}/${folder} SYMBOLIC)
+endforeach()
+
+file(STRINGS engine/kernel/toolchain.h slang_version REGEX "define SLANG_VERSION ")
+string(REGEX MATCH "[0-9][0-9.]+" slang_version "${slang_version}")
+set(slangc_candidates ${GRAPHRUN_SLANGC} $ENV{VULKAN_SDK}/bin/slangc slangc
+                      ${CMAKE_SOURCE_DIR}/.toolchain/slang/slangc)
+foreach(candidate ${slangc_candidates})
+    execute_process(COMMAND ${candidate} -v OUTPUT_VARIABLE found ERROR_VARIABLE found)
+    string(STRIP "${found}" found)
+    if(NOT slangc AND found STREQUAL slang_version)
+        find_program(slangc ${candidate} NO_CACHE)
+        if(NOT slangc)
+            set(slangc ${candidate})
+        endif()
+    endif()
+endforeach()
+if(NOT slangc)
+    message(FATAL_ERROR "slangc ${slang_version} was not found. Run tools/setup, put it on PATH, "
+                        "or pass -DGRAPHRUN_SLANGC=/path/to/slangc.")
+endif()
+file(CREATE_LINK ${slangc} ${library}/slangc SYMBOLIC)
+
+# Shipped kernels are compiled here, so that shipped graphs need no compiler. They are stored
+# under a hash of their sources, which makes this step quick when nothing changed.
+add_executable(graphrun-precompile tools/precompile.c)
+target_link_libraries(graphrun-precompile PRIVATE graphrun-engine)
+file(GLOB_RECURSE slang_sources CONFIGURE_DEPENDS shaders/*.slang)
+file(GLOB kernel_sources CONFIGURE_DEPENDS shaders/*/*.slang)
+add_custom_command(OUTPUT ${library}/kernels/.built
+    COMMAND graphrun-precompile ${library} ${kernel_sources}
+    COMMAND ${CMAKE_COMMAND} -E touch ${library}/kernels/.built
+    DEPENDS graphrun-precompile ${slang_sources}
+    COMMENT "Compiling the shipped kernels" VERBATIM)
+add_custom_target(kernels ALL DEPENDS ${library}/kernels/.built)
+
+if(GRAPHRUN_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,201 @@
+/* graphrun: compiles a YAML graph of GPU and host nodes and runs it on Vulkan.
+ *
+ * This is the whole public interface: loading and running a graph, and writing a host node.
+ * Zero is the default of every field of a parameter struct. */
+#ifndef GRAPHRUN_H
+#define GRAPHRUN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#define GR_VERSION "0.1.0"
+#define GR_MAX_RANK 4
+
+#if defined(__GNUC__)
+#define GR_PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
+#else
+#define GR_PRINTF(format_index, first)
+#endif
+
+/* The values are the exit codes of the graphrun command. */
+typedef enum gr_status {
+    GR_OK = 0,
+    GR_FAILED = 1,   /* something went wrong while running */
+    GR_BAD_INPUT = 2 /* a wrong graph, argument or input file */
+} gr_status;
+
+/* ---- Messages ---- */
+
+typedef enum gr_severity { GR_NOTE, GR_WARNING, GR_ERROR } gr_severity;
+
+typedef struct gr_message {
+    gr_severity severity;
+    const char *code; /* a stable name such as "unknown-port" */
+    const char *text; /* ready to print: place, cause and the offending line */
+} gr_message;
+
+/* Without `write`, messages go to stderr. `write` may be called from any thread. */
+typedef struct gr_log {
+    void (*write)(void *context, const gr_message *message);
+    void *context;
+} gr_log;
+
+/* ---- Data that crosses between host and GPU ---- */
+
+/* A dense row-major array. */
+typedef struct gr_array {
+    const char *type; /* the element's Slang name: "float3", "uint", or a struct's */
+    uint32_t element_size;
+    uint32_t rank;
+    uint32_t shape[GR_MAX_RANK];
+    void *data;
+} gr_array;
+
+/* Where a run stands. `step` is 0 during set-up and equals `steps` in the final phase. */
+typedef struct gr_clock {
+    uint32_t step;
+    uint32_t steps;
+    uint32_t iteration; /* of the enclosing `repeat`, else 0 */
+} gr_clock;
+
+typedef struct gr_stats {
+    char device[256];
+    double step_seconds;  /* from submitting the first step to the end of the last finished one */
+    double total_seconds; /* since the graph began to load */
+    uint64_t device_bytes;      /* all Vulkan memory allocated now */
+    uint64_t peak_device_bytes; /* and the most at any time */
+    uint64_t submissions;
+    uint64_t recordings; /* patterns of active nodes recorded into command buffers */
+    uint64_t replays;    /* submissions repeated because a capacity was too small */
+    uint64_t drains;     /* times the queue was emptied, to grow memory or to serve a host node */
+} gr_stats;
+
+/* ---- Host nodes ---- */
+
+/* What a callback reads its settings from and hands its results to. Valid during the call. */
+typedef struct gr_host gr_host;
+
+typedef enum gr_field_kind {
+    GR_FIELD_CONSTANT,     /* a number fixed for the run, readable in every callback */
+    GR_FIELD_NUMBER,       /* a number that may vary, or come from the GPU; readable in `run` */
+    GR_FIELD_TEXT,         /* readable in every callback */
+    GR_FIELD_INPUT,        /* a buffer, readable in `run` */
+    GR_FIELD_OUTPUT,       /* a buffer that `run` fills; the GPU waits for it */
+    GR_FIELD_GIVES_NUMBER, /* published by `open` */
+    GR_FIELD_GIVES_TEXT,   /* published by `open` */
+    GR_FIELD_GIVES_ITEMS   /* published by `open`; one left unpublished connects to nothing */
+} gr_field_kind;
+
+typedef struct gr_field {
+    const char *name; /* dots make groups: "test.input" */
+    gr_field_kind kind;
+    const char *doc;
+    const char *fallback;  /* the default, as it would be written in YAML */
+    bool optional;         /* may stay without a value: see gr_host_has */
+    const char *type;      /* of a buffer's elements; an input without one takes any */
+    uint32_t element_size; /* with `type`, for inputs and outputs */
+    const char *shape;     /* of an output, such as "len(values), 3" */
+} gr_field;
+
+/* A numbered set of arrays, of which a reader sees one at a time. Those that GPU nodes read are
+ * uploaded before the first step. */
+typedef struct gr_items {
+    const char *type;
+    uint32_t element_size;
+    uint32_t rank;
+    uint32_t count;
+    void *context;
+    void (*shape)(void *context, uint32_t item, uint32_t *shape);
+    /* Writes one item. Called from several threads at once. */
+    gr_status (*fill)(gr_host *host, void *context, uint32_t item, void *data);
+    /* Which item a reader sees. Must depend on the clock alone, as steps can be replayed. */
+    uint32_t (*select)(void *context, gr_clock clock);
+} gr_items;
+
+/* Every callback is optional. `state` is `state_size` bytes, zero before `open`. */
+typedef struct gr_host_node {
+    const char *name;
+    const char *doc;
+    const gr_field *fields; /* ends with a field without a name */
+    size_t state_size;
+    /* While the graph loads, also for `check`: read, validate and publish, but write no file. */
+    gr_status (*open)(gr_host *host, void *state);
+    /* Once before the first step, when every input has been read. */
+    gr_status (*start)(gr_host *host, void *state);
+    /* For each finished step in which the node is active, in order, on a worker thread. */
+    gr_status (*run)(gr_host *host, void *state);
+    /* Once after a run that succeeded, in file order. */
+    gr_status (*finish)(gr_host *host, void *state);
+    /* Always, also when `open` failed or never ran. */
+    void (*close)(void *state);
+} gr_host_node;
+
+bool gr_host_has(const gr_host *host, const char *field);
+double gr_host_number(const gr_host *host, const char *field);
+const char *gr_host_text(const gr_host *host, const char *field); /* NULL without a value */
+gr_array gr_host_array(const gr_host *host, const char *field);   /* an input or output */
+gr_clock gr_host_clock(const gr_host *host);
+gr_stats gr_host_stats(const gr_host *host);
+/* The graph as one YAML text, with `extends` and overrides applied. */
+const char *gr_host_graph_text(const gr_host *host);
+
+/* For `open`. Text is copied; the data and contexts of arrays and items must last until `close`. */
+void gr_host_give_number(gr_host *host, const char *field, double value);
+void gr_host_give_text(gr_host *host, const char *field, const char *text);
+void gr_host_give_items(gr_host *host, const char *field, const gr_items *items);
+void gr_host_give_array(gr_host *host, const char *field, const gr_array *array);
+
+/* Reports an error at the place where `field` is set (NULL: at the node) and returns `status`. */
+gr_status gr_host_fail(gr_host *host, gr_status status, const char *field, const char *format, ...)
+    GR_PRINTF(4, 5);
+void gr_host_say(gr_host *host, gr_severity severity, const char *format, ...) GR_PRINTF(3, 4);
+
+/* ---- Graphs ---- */
+
+/* Where nodes and graphs are found. */
+typedef struct gr_library {
+    const char *root;        /* holds graphs/, nodes/, shaders/ and the compiled kernels/ */
+    const char *search_path; /* further folders of nodes and Slang modules, separated by ':' */
+    const char *cache;       /* for kernels compiled on demand; default $XDG_CACHE_HOME/graphrun */
+    const char *compiler;    /* slangc; default: beside the library, $VULKAN_SDK, then PATH */
+    const gr_host_node *const *host_nodes; /* ends with NULL */
+    gr_log log;
+} gr_library;
+
+typedef struct gr_load_params {
+    gr_library library;
+    const char *path;             /* tried as given, then among the shipped graphs */
+    const char *const *overrides; /* "NAME=VALUE" or "NODE.KEY=VALUE"; ends with NULL */
+    bool no_aliasing;             /* give every transient buffer memory of its own */
+    uint32_t first_capacity;      /* start every GPU-side count from this, not from its estimate */
+} gr_load_params;
+
+typedef struct gr_graph gr_graph;
+
+/* Loads, checks and compiles a graph without touching Vulkan. Reports all the errors it finds. */
+gr_status gr_graph_load(const gr_load_params *params, gr_graph **graph);
+void gr_graph_free(gr_graph *graph);
+/* Order, barriers, lifetimes and offsets at the graph's present capacities. */
+void gr_graph_print_plan(const gr_graph *graph, FILE *out);
+
+/* Lists the library's nodes, or with a name describes one. */
+gr_status gr_library_print_nodes(const gr_library *library, const char *name, FILE *out);
+/* Compiles a Slang node into the library's cache, unless it is there already. */
+gr_status gr_library_compile(const gr_library *library, const char *path);
+
+/* ---- Running ---- */
+
+typedef struct gr_run_params {
+    const char *device;    /* an index or part of a name; default: the best one */
+    FILE *profile;         /* time every node, and print the table here */
+    bool no_float_atomics; /* behave as a device without float atomic add does */
+    uint32_t max_groups;   /* fold dispatches at this many workgroups, below the device's limit */
+} gr_run_params;
+
+/* Runs set-up, all steps and the final phase. A graph runs once. `stats` may be NULL. */
+gr_status gr_graph_run(gr_graph *graph, const gr_run_params *params, gr_stats *stats);
+gr_status gr_print_devices(gr_log log, FILE *out);
+
+#endif

@@ -1,0 +1,231 @@
+// What every GPU node imports: port types, declaration attributes and thread numbering.
+// docs/nodes.md explains how they are used.
+module graphrun;
+
+// ---- Attributes that the engine reads through reflection ----
+
+// The value of a setting or port that the graph leaves out, written as it would be in YAML.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct DefaultAttribute { string value; };
+
+// The shape of a buffer that the node makes, or the shape that an input must have.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct ShapeAttribute { string sizes; };
+
+// The least and greatest value of a setting.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct RangeAttribute { string least; string greatest; };
+
+// Makes a port a new column of a table. `moved` says what the column holds after rows have moved:
+// "copy" the source row, "reset" to zero in fresh rows, or "clear" to zero everywhere.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct ColumnAttribute { string table; string moved; };
+
+// Stores element k of 32 neighbouring rows side by side, so that a thread per row reads
+// contiguous memory. Index such a buffer as port[row, k].
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct InterleavedAttribute {};
+
+// A first guess at a count that sizes other buffers. A low guess costs a replay, nothing more.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct EstimateAttribute { string count; };
+
+// On a bool specialization constant: makes the named port optional, and tells if it is in use.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct ConnectedAttribute { string port; };
+
+// How many threads, or workgroups, the entry point needs along up to three axes.
+[__AttributeUsage(_AttributeTargets.Function)]
+public struct ThreadsAttribute { string counts; };
+[__AttributeUsage(_AttributeTargets.Function)]
+public struct GroupsAttribute { string counts; };
+
+// ---- The device, as the engine sets it ----
+
+[vk::constant_id(1000)] public const uint SUBGROUP = 32;
+[vk::constant_id(1001)] const uint GROUPS_PER_AXIS = 65535;
+[vk::constant_id(1002)] const bool FLOAT_ATOMICS = true;
+
+public uint3 groupId()
+{
+    return spirv_asm { result:$$uint3 = OpLoad builtin(WorkgroupId:uint3) };
+}
+
+// The thread's number within its workgroup.
+public uint localIndex()
+{
+    return spirv_asm { result:$$uint = OpLoad builtin(LocalInvocationIndex:uint) };
+}
+
+// A one-dimensional dispatch past the device's limit is folded into rows, whose last one is padded.
+// These two undo the folding; the kernel's own bounds check then skips the padding.
+public uint groupIndex()
+{
+    return groupId().y * GROUPS_PER_AXIS + groupId().x;
+}
+
+[ForceInline]
+public uint threadIndex()
+{
+    return groupIndex() * uint(WorkgroupSize().x) + localIndex();
+}
+
+// ---- Ports ----
+
+// The part that all ports share. The engine fills it in.
+public struct Storage<T>
+{
+    internal T* data;
+    internal uint rows;
+    internal uint width;
+    internal uint interleave; // log2 of the rows stored side by side
+    internal uint overwrite;  // set for the first AddAll of a buffer
+    internal T element;       // never read: shows the element's type to reflection
+
+    // Slang would otherwise promise the driver 4 bytes, and wide loads would be split.
+    static const int ALIGNMENT = sizeof(T) % 16 == 0 ? 16 : sizeof(T) % 8 == 0 ? 8 : 4;
+
+    internal T load(uint index) { return loadAligned<ALIGNMENT>(data + index); }
+    internal void store(uint index, T value) { storeAligned<ALIGNMENT>(data + index, value); }
+
+    internal uint locate(uint row, uint k)
+    {
+        uint within = row & ((1u << interleave) - 1);
+        return (row - within) * width + (k << interleave) + within;
+    }
+}
+
+public interface IPort
+{
+    associatedtype Element;
+    Storage<Element> storage();
+}
+
+public extension<P : IPort> P
+{
+    // The first dimension, the product of the others, and the number of elements.
+    public property uint rows { get { return this.storage().rows; } }
+    public property uint width { get { return this.storage().width; } }
+    public property uint size { get { return this.storage().rows * this.storage().width; } }
+}
+
+public struct In<T> : IPort
+{
+    Storage<T> buffer;
+    public typealias Element = T;
+    public Storage<T> storage() { return buffer; }
+    public __subscript(uint index)->T { get { return buffer.load(index); } }
+    public __subscript(uint row, uint k)->T { get { return buffer.load(buffer.locate(row, k)); } }
+}
+
+// Holds anything until written: the node must write every element that others read.
+public struct Out<T> : IPort
+{
+    Storage<T> buffer;
+    public typealias Element = T;
+    public Storage<T> storage() { return buffer; }
+    public __subscript(uint index)->T
+    {
+        [nonmutating] set { buffer.store(index, newValue); }
+    }
+    public __subscript(uint row, uint k)->T
+    {
+        [nonmutating] set { buffer.store(buffer.locate(row, k), newValue); }
+    }
+}
+
+// Reads and changes a buffer in place. With a Shape it is the node's own state, zero at first.
+public struct Update<T> : IPort
+{
+    Storage<T> buffer;
+    public typealias Element = T;
+    public Storage<T> storage() { return buffer; }
+    public __subscript(uint index)->T
+    {
+        get { return buffer.load(index); }
+        [nonmutating] set { buffer.store(index, newValue); }
+    }
+    public __subscript(uint row, uint k)->T
+    {
+        get { return buffer.load(buffer.locate(row, k)); }
+        [nonmutating] set { buffer.store(buffer.locate(row, k), newValue); }
+    }
+}
+
+// Adds atomically, from any thread to any element. The engine clears the buffer first.
+public struct Add<T> : IPort
+{
+    Storage<T> buffer;
+    public typealias Element = T;
+    public Storage<T> storage() { return buffer; }
+
+    // Adds to one float of an element that is made of floats.
+    public void addComponent(uint index, uint component, float value)
+    {
+        float* target = (float*)(buffer.data + index) + component;
+        if (FLOAT_ATOMICS) {
+            __atomic_add(*target, value);
+            return;
+        }
+        uint* word = (uint*)target;
+        uint expected = *word;
+        for (;;) {
+            uint found = __atomic_compare_exchange(*word, expected, asuint(asfloat(expected) + value));
+            if (found == expected)
+                break;
+            expected = found;
+        }
+    }
+}
+
+public extension Add<float>
+{
+    public void add(uint index, float value) { addComponent(index, 0, value); }
+}
+
+public extension<let N : int> Add<vector<float, N>>
+{
+    public void add(uint index, vector<float, N> value)
+    {
+        for (int component = 0; component < N; component++)
+            addComponent(index, component, value[component]);
+    }
+}
+
+public extension Add<uint>
+{
+    public void add(uint index, uint value) { __atomic_add(buffer.data[index], value); }
+}
+
+// For a node that adds to every element exactly once: needs neither atomics nor clearing.
+public struct AddAll<T : IArithmetic> : IPort
+{
+    Storage<T> buffer;
+    public typealias Element = T;
+    public Storage<T> storage() { return buffer; }
+
+    public void add(uint index, T value)
+    {
+        if (buffer.overwrite != 0)
+            buffer.store(index, value);
+        else
+            buffer.store(index, buffer.load(index) + value);
+    }
+}
+
+// Names another node, so that Default attributes can refer to its ports and settings.
+public struct Node
+{
+    uint unused;
+}
+
+// ---- Tables ----
+
+public static const uint ROW_FRESH = 1;
+
+// Where a row of the new table comes from.
+public struct RowSource
+{
+    public uint row;
+    public uint flags;
+}

@@ -1,0 +1,16 @@
+find_package(cmocka CONFIG REQUIRED)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test-support STATIC ${support_sources})
+target_include_directories(test-support PUBLIC . ${PROJECT_SOURCE_DIR}/engine)
+target_link_libraries(test-support PUBLIC graphrun-nodes ${CMOCKA_LIBRARIES})
+
+# Each test_*.c is one program. It finds the library folder beside itself.
+file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
+foreach(source ${test_sources})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test-support)
+    add_dependencies(${name} graphrun kernels)
+    add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
