@@ -1,0 +1,68 @@
+#include "formats/report.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void report_error(io_report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(report->error, sizeof report->error, format, arguments);
+    va_end(arguments);
+}
+
+void report_warning(io_report *report, const char *format, ...)
+{
+    if (!report->warn)
+        return;
+    char text[sizeof report->error];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    report->warn(report->context, text);
+}
+
+static void note_no_memory(io_report *report, size_t count, size_t size)
+{
+    report_error(report, "out of memory for %zu items of %zu bytes", count, size);
+    report->out_of_memory = true;
+}
+
+void *report_calloc(io_report *report, size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        note_no_memory(report, count, size);
+    return memory;
+}
+
+void *report_grow(io_report *report, void *items, size_t count, size_t size)
+{
+    /* The capacity is implied: it doubles whenever the count is a power of two. */
+    if (count & (count - 1))
+        return items;
+    size_t capacity = count ? 2 * count : 1;
+    void *grown = capacity <= SIZE_MAX / size ? realloc(items, capacity * size) : NULL;
+    if (!grown)
+        note_no_memory(report, capacity, size);
+    return grown;
+}
+
+char *report_format(io_report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    size_t size = length > 0 ? (size_t)length + 1 : 1;
+    char *text = report_calloc(report, size, 1);
+    if (text) {
+        va_start(arguments, format);
+        vsnprintf(text, size, format, arguments);
+        va_end(arguments);
+    }
+    return text;
+}

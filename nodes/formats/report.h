@@ -1,0 +1,31 @@
+/* How readers and writers tell their caller what went wrong. */
+#ifndef FORMATS_REPORT_H
+#define FORMATS_REPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Starts as {0}. A function that returns false or NULL has filled in `error`. */
+typedef struct io_report {
+    char error[2048];
+    bool out_of_memory;                            /* the input is not to blame */
+    void (*warn)(void *context, const char *text); /* without it, warnings are dropped */
+    void *context;
+} io_report;
+
+void report_error(io_report *report, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void report_warning(io_report *report, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* For `return FAIL(report, ...)`. A macro, so that static analysis sees the false. */
+#define FAIL(...) (report_error(__VA_ARGS__), false)
+
+/* Zeroed memory, also for a count of 0. */
+void *report_calloc(io_report *report, size_t count, size_t size);
+/* Room for one more item after `count`. Returns NULL, and leaves `items` valid, on failure. */
+void *report_grow(io_report *report, void *items, size_t count, size_t size);
+/* A formatted string for the caller to free. */
+char *report_format(io_report *report, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif

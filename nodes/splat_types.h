@@ -1,0 +1,24 @@
+/* Elements that host nodes hand to kernels. Each has the layout of the Slang struct it names. */
+#ifndef NODES_SPLAT_TYPES_H
+#define NODES_SPLAT_TYPES_H
+
+#include <stdint.h>
+
+/* Camera */
+typedef struct splat_camera {
+    float right[3], down[3], forward[3]; /* the rows of the world-to-camera rotation */
+    float position[3];
+    float focal[2], principal[2]; /* in pixels, whose centres lie at +0.5 */
+    uint32_t size[2];             /* width, height */
+} splat_camera;
+
+/* Point */
+typedef struct splat_point {
+    float position[3];
+    uint8_t colour[4]; /* R, G, B, 255 */
+} splat_point;
+
+_Static_assert(sizeof(splat_camera) == 72, "Camera is tightly packed");
+_Static_assert(sizeof(splat_point) == 16, "Point is tightly packed");
+
+#endif
