@@ -1,0 +1,91 @@
+/* Arithmetic on positions, directions and colours. */
+#ifndef SAMPLE_VECTOR_H
+#define SAMPLE_VECTOR_H
+
+#include <math.h>
+
+#define TURN 6.2831853f
+
+typedef struct vec3 {
+    float x, y, z;
+} vec3;
+
+typedef struct ray {
+    vec3 origin;
+    vec3 direction; /* of unit length */
+} ray;
+
+static inline vec3 add(vec3 a, vec3 b)
+{
+    return (vec3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+static inline vec3 subtract(vec3 a, vec3 b)
+{
+    return (vec3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+static inline vec3 multiply(vec3 a, vec3 b)
+{
+    return (vec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+static inline vec3 scale(vec3 a, float factor)
+{
+    return (vec3){a.x * factor, a.y * factor, a.z * factor};
+}
+
+static inline vec3 add_scaled(vec3 a, vec3 b, float factor)
+{
+    return add(a, scale(b, factor));
+}
+
+static inline vec3 mix(vec3 a, vec3 b, float share_of_b)
+{
+    return add_scaled(a, subtract(b, a), share_of_b);
+}
+
+static inline float dot(vec3 a, vec3 b)
+{
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+static inline float length(vec3 a)
+{
+    return sqrtf(dot(a, a));
+}
+
+static inline vec3 normalise(vec3 a)
+{
+    return scale(a, 1 / length(a));
+}
+
+static inline float square(float value)
+{
+    return value * value;
+}
+
+/* Unlike fminf and fmaxf, these two compile to one instruction. */
+static inline float lesser(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+static inline float greater(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+static inline float clamp(float value, float low, float high)
+{
+    return lesser(greater(value, low), high);
+}
+
+/* Rises smoothly from 0 at -half_width to 1 at +half_width. */
+static inline float soft_step(float value, float half_width)
+{
+    float t = clamp(0.5f + value * (0.5f / half_width), 0, 1);
+    return t * t * (3 - 2 * t);
+}
+
+#endif
