@@ -152,8 +152,7 @@ const material sample_table = {.pattern = table};
 const material sample_dark_wood = {.colour = {0.09f, 0.04f, 0.015f}};
 
 const material sample_dotted_enamel = {.pattern = dotted_enamel, .highlight = 1, .mirror = 0.07f};
-const material sample_red_enamel = {
-    .colour = {0.62f, 0.022f, 0.015f}, .highlight = 1, .mirror = 0.07f};
+const material sample_red_enamel = {.colour = {0.62f, 0.022f, 0.015f}, .highlight = 1};
 const material sample_brass = {.colour = {0.7f, 0.42f, 0.08f}, .highlight = 1, .mirror = 0.15f};
 const material sample_bowl_glaze = {.pattern = bowl_glaze, .highlight = 0.8f, .mirror = 0.06f};
 const material sample_cup_glaze = {.pattern = cup_glaze, .highlight = 0.6f, .mirror = 0.05f};

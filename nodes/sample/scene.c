@@ -34,6 +34,16 @@ static void add_limb(scene *s, const material *finish, pose at, sphere from, sph
     add_part(s, finish, sample_limb(from, to));
 }
 
+static void smooth_joints(part *tube, int limbs)
+{
+    for (int i = 0; i < limbs; i++) {
+        int before = i > 0 ? i - 1 : i, after = i + 1 < limbs ? i + 1 : i;
+        const shape *a = &tube[before].solid, *b = &tube[after].solid;
+        tube[i].solid.bend = scale(subtract(b->axis, a->axis), 1 / (float)(after - before));
+        tube[i].solid.flare = (b->taper - a->taper) / (float)(after - before);
+    }
+}
+
 /* A tube along a cubic Bezier curve of spheres. */
 static void add_tube(scene *s, const material *finish, pose at, const sphere curve[4], int limbs)
 {
@@ -49,6 +59,7 @@ static void add_tube(scene *s, const material *finish, pose at, const sphere cur
         add_limb(s, finish, at, previous, next);
         previous = next;
     }
+    smooth_joints(&s->parts[s->part_count] - limbs, limbs);
 }
 
 /* Makes an object of the parts added since the last one. */
@@ -95,7 +106,7 @@ static void add_teapot(scene *s, pose at)
     end_object(s);
     add_tube(s, &sample_red_enamel, at, spout, 7);
     end_object(s);
-    add_tube(s, &sample_red_enamel, at, handle, 10);
+    add_tube(s, &sample_red_enamel, at, handle, 14);
     end_object(s);
 }
 
@@ -109,7 +120,7 @@ static void add_teacup(scene *s, pose at)
     add_part(s, &sample_cup_glaze, sample_bowl(above(at, 0.35f), 0.26f, 0.35f, 0.35f));
     add_part(s, &sample_tea, sample_disc(above(at, 0.27f), 0.252f, 0.004f));
     end_object(s);
-    add_tube(s, &sample_porcelain, at, handle, 6);
+    add_tube(s, &sample_porcelain, at, handle, 9);
     end_object(s);
 }
 
@@ -127,8 +138,11 @@ static void add_apple(scene *s, pose at)
 
 static void add_pear(scene *s, pose at)
 {
-    add_part(s, &sample_pear, sample_ball(above(at, 0.2f), 0.215f, 0.21f));
-    add_limb(s, &sample_pear, at, (sphere){{0, 0.2f, 0}, 0.195f}, (sphere){{0, 0.49f, 0}, 0.08f});
+    static const sphere profile[4] = {{{0, 0.21f, 0}, 0.215f},
+                                      {{0, 0.33f, 0}, 0.125f},
+                                      {{0, 0.4f, 0}, 0.11f},
+                                      {{0, 0.5f, 0}, 0.085f}};
+    add_tube(s, &sample_pear, at, profile, 4);
     add_stalk(s, at, 0.56f);
     end_object(s);
 }
@@ -137,7 +151,7 @@ static void add_fruit_bowl(scene *s, pose at)
 {
     static const vec3 oranges[] = {
         {0.27f, 0.42f, 0.03f}, {-0.14f, 0.42f, 0.24f}, {-0.12f, 0.42f, -0.25f}};
-    add_part(s, &sample_bowl_glaze, sample_bowl(above(at, 0.55f), 0.64f, 0.57f, 0.46f));
+    add_part(s, &sample_bowl_glaze, sample_bowl(above(at, 0.55f), 0.64f, 0.545f, 0.46f));
     for (unsigned i = 0; i < COUNT(oranges); i++)
         add_part(s, &sample_orange, sample_ball(place(at, oranges[i]), 0.235f, 0.225f));
     add_apple(s, (pose){above(at, 0.55f), 0.4f});
@@ -150,7 +164,7 @@ static void add_banana(scene *s, pose at)
                                     {{-0.27f, 0.115f, 0.14f}, 0.125f},
                                     {{0.27f, 0.115f, 0.14f}, 0.125f},
                                     {{0.45f, 0.06f, -0.17f}, 0.035f}};
-    add_tube(s, &sample_banana, at, curve, 8);
+    add_tube(s, &sample_banana, at, curve, 10);
     add_limb(s, &sample_dark_wood, at, (sphere){curve[3].centre, 0.03f},
              (sphere){{0.49f, 0.06f, -0.27f}, 0.026f});
     end_object(s);
@@ -180,8 +194,8 @@ void sample_build_scene(scene *still_life)
     add_fruit_bowl(still_life, (pose){{0.92f, 0, -0.38f}, 0.1f});
     add_teacup(still_life, (pose){{-0.85f, 0, 0.75f}, 0.42f});
     add_pear(still_life, (pose){{0.2f, 0, 0.45f}, 0});
-    add_grapes(still_life, (pose){{0.95f, 0, 0.62f}, 0.08f});
-    add_banana(still_life, (pose){{0.15f, 0, 1.12f}, 0.98f});
+    add_grapes(still_life, (pose){{0.88f, 0, 0.66f}, 0.12f});
+    add_banana(still_life, (pose){{0.05f, 0, 1.12f}, 0.98f});
     add_apple(still_life, (pose){{0.05f, 0, -1.15f}, 0.1f});
     end_object(still_life);
 }

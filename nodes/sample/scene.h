@@ -11,7 +11,7 @@
 #define ROOM_FLOOR (-1.6f)
 #define ROOM_CEILING 5.0f
 
-enum { SCENE_MAX_PARTS = 96, SCENE_MAX_OBJECTS = 16 };
+enum { SCENE_MAX_PARTS = 80, SCENE_MAX_OBJECTS = 16 };
 
 typedef struct part {
     shape solid;

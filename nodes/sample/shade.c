@@ -54,6 +54,10 @@ static float ambient_visibility(const scene *s, const hit *at, vec3 normal)
         vec3 offset = subtract(group->bounds.centre, at->position);
         if (dot(offset, offset) > square(group->occlusion_reach))
             continue;
+        /* A tube's limbs would darken each other at every joint. */
+        if (at->surface >= group->first && at->surface < group->end &&
+            s->parts[at->surface].solid.kind == SHAPE_LIMB)
+            continue;
         float hidden = 0;
         for (uint32_t i = group->first; i < group->end; i++)
             if (i != at->surface)

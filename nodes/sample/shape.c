@@ -140,15 +140,25 @@ float sample_shape_hit(const shape *solid, const ray *line)
     return solid->kind == SHAPE_LIMB ? hit_limb(solid, line) : hit_disc(solid, line);
 }
 
+static vec3 limb_normal(const shape *limb, vec3 position)
+{
+    float along = limb_contact(limb, dot(subtract(position, limb->centre), limb->axis));
+    vec3 normal = normalise(subtract(position, limb_sphere(limb, along).centre));
+    float from_middle = clamp(along / limb->span, 0, 1) - 0.5f;
+    float tilt = from_middle * (limb->flare - dot(normal, limb->bend));
+    /* On the spheres at the ends, the true normal has made some or all of that turn. */
+    float turned = dot(normal, limb->axis) - limb->taper;
+    tilt -= clamp(turned, lesser(tilt, 0), greater(tilt, 0));
+    return normalise(add_scaled(normal, limb->axis, tilt));
+}
+
 vec3 sample_shape_normal(const shape *solid, vec3 position)
 {
     vec3 from = subtract(position, solid->centre);
     if (solid->kind == SHAPE_BALL)
         return normalise(rounded(solid, rounded(solid, from)));
-    if (solid->kind == SHAPE_LIMB) {
-        sphere touching = limb_sphere(solid, limb_contact(solid, dot(from, solid->axis)));
-        return normalise(subtract(position, touching.centre));
-    }
+    if (solid->kind == SHAPE_LIMB)
+        return limb_normal(solid, position);
     vec3 outwards = {from.x, 0, from.z};
     if (solid->half_height - fabsf(from.y) < solid->radius - length(outwards))
         return (vec3){0, copysignf(1, from.y), 0};

@@ -33,9 +33,11 @@ typedef struct shape {
     float radius;
     float half_height; /* of a ball or disc */
     float rim;         /* the height of a ball's opening; infinite if it is closed */
-    vec3 axis;         /* from a limb's first sphere to its second: direction, distance, */
-    float span;
-    float taper; /* and radius lost per unit of distance */
+    vec3 axis;         /* the direction from a limb's first sphere to its second */
+    float span;        /* the distance between them */
+    float taper;       /* radius lost per unit of distance */
+    vec3 bend;         /* how much `axis` and `taper` appear to change along a limb, */
+    float flare;       /* which hides the joints of a tube */
     sphere bounds;
 } shape;
 

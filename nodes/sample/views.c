@@ -13,13 +13,13 @@ uint32_t sample_view_count(void)
 sample_camera sample_view(uint32_t index)
 {
     const double turn = 6.283185307179586;
-    const double target[3] = {0, -0.25, 0};
+    const double target[3] = {0, -0.27, 0};
     const double focal = 200;
 
-    /* The periods share no factor with 8, so every eighth view is a fair test set. */
+    /* Periods of 5 and 7 views give every eighth view, the test set, the full variety. */
     double azimuth = turn * index / VIEW_COUNT;
-    double elevation = 0.48 + 0.24 * sin(turn * index * 0.4 - 0.25);
-    double distance = 3.85 + 0.45 * sin(turn * index * 2 / 7);
+    double elevation = 0.48 + 0.17 * sin(turn * index * 0.4);
+    double distance = 4.05 + 0.35 * sin(turn * index * 2 / 7);
 
     double sa = sin(azimuth), ca = cos(azimuth), se = sin(elevation), ce = cos(elevation);
     sample_camera camera = {
