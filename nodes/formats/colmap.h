@@ -1,0 +1,55 @@
+/* COLMAP's sparse models, text and binary. */
+#ifndef FORMATS_COLMAP_H
+#define FORMATS_COLMAP_H
+
+#include "formats/report.h"
+
+#include <stdint.h>
+
+enum { COLMAP_MAX_PARAMS = 16 };
+
+/* What COLMAP calls a camera model. Its parameters are focal lengths, cx, cy, then distortion. */
+typedef struct colmap_lens {
+    const char *name;
+    uint32_t param_count;
+    uint32_t focal_count;
+    bool perspective; /* a pinhole when the distortion is zero */
+} colmap_lens;
+
+typedef struct colmap_camera {
+    uint64_t id;
+    const colmap_lens *lens;
+    uint32_t width, height;
+    double params[COLMAP_MAX_PARAMS];
+} colmap_camera;
+
+typedef struct colmap_image {
+    char *name;
+    const colmap_camera *camera;
+    double rotation[3][3]; /* world to camera */
+    double position[3];    /* the camera's centre */
+} colmap_image;
+
+typedef struct colmap_point {
+    double position[3];
+    uint8_t colour[3];
+} colmap_point;
+
+typedef struct colmap_model {
+    char *cameras_path, *images_path;
+    colmap_camera *cameras; /* by ID */
+    colmap_image *images;   /* in the file's order */
+    colmap_point *points;
+    size_t camera_count, image_count, point_count;
+} colmap_model;
+
+/* Reads the model in sparse/0, sparse or `folder` itself; binary where there are both kinds.
+ * Poses and points that are not finite are left out, with a warning. */
+bool colmap_read(const char *folder, colmap_model *model, io_report *report);
+void colmap_free(colmap_model *model);
+
+/* Fails for a camera with distortion, which no pinhole describes. */
+bool colmap_pinhole(const colmap_model *model, const colmap_camera *camera, double focal[2],
+                    double principal[2], io_report *report);
+
+#endif

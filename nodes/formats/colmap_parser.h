@@ -1,0 +1,42 @@
+/* What the text and binary parsers of COLMAP models share. */
+#ifndef FORMATS_COLMAP_PARSER_H
+#define FORMATS_COLMAP_PARSER_H
+
+#include "formats/colmap.h"
+
+typedef struct colmap_parser {
+    colmap_model *model;
+    io_report *report;
+    const char *path;
+    char *bytes; /* the whole file and a NUL; a parser may write to it */
+    size_t size;
+    size_t offset;
+    size_t line;    /* from 1; stays 0 in a binary file */
+    size_t skipped; /* records that were not finite */
+} colmap_parser;
+
+/* Reports an error at the parser's line or byte. */
+void colmap_error(colmap_parser *parser, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+#define COLMAP_FAIL(...) (colmap_error(__VA_ARGS__), false)
+
+const colmap_lens *colmap_lens_by_id(uint64_t id);
+const colmap_lens *colmap_lens_by_name(const char *name);
+
+/* These check a record and add it to the model. `pose` is QW QX QY QZ TX TY TZ. */
+bool colmap_add_camera(colmap_parser *parser, colmap_camera camera, uint64_t width,
+                       uint64_t height);
+bool colmap_add_image(colmap_parser *parser, const double pose[7], uint64_t camera_id,
+                      const char *name);
+bool colmap_add_point(colmap_parser *parser, colmap_point point);
+
+typedef struct colmap_encoding {
+    const char *extension;
+    bool (*parse_cameras)(colmap_parser *parser);
+    bool (*parse_images)(colmap_parser *parser);
+    bool (*parse_points)(colmap_parser *parser);
+} colmap_encoding;
+
+extern const colmap_encoding colmap_binary, colmap_text;
+
+#endif

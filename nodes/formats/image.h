@@ -1,0 +1,32 @@
+/* JPEG and PNG pictures as RGBA8. All functions may be called from several threads. */
+#ifndef FORMATS_IMAGE_H
+#define FORMATS_IMAGE_H
+
+#include "formats/report.h"
+
+#include <stdint.h>
+
+enum { IMAGE_MAX_SIDE = 32768, IMAGE_MAX_PIXELS = 1 << 28 };
+
+typedef struct rgba_image {
+    uint32_t width, height;
+    uint8_t *pixels; /* rows from the top; R, G, B and straight alpha */
+} rgba_image;
+
+/* Fails for a size over the limits above. */
+bool image_check_size(const char *name, uint32_t width, uint32_t height, io_report *report);
+
+/* The content decides the format. EXIF orientation, gamma and colour profiles are not applied. */
+bool image_read(const char *path, rgba_image *image, io_report *report);
+/* Reads the header only, and leaves `pixels` NULL. */
+bool image_read_size(const char *path, rgba_image *image, io_report *report);
+void image_free(rgba_image *image);
+
+/* Fills the pixels of `target`, each with the mean over the area of `source` that it covers.
+ * Colours are weighted by alpha. */
+bool image_resize(const rgba_image *source, const rgba_image *target, io_report *report);
+
+/* Writes RGB where the whole picture is opaque, else RGBA. */
+bool image_write_png(const char *path, const rgba_image *image, io_report *report);
+
+#endif

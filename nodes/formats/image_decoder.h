@@ -1,0 +1,22 @@
+/* What the decoders of pictures share. */
+#ifndef FORMATS_IMAGE_DECODER_H
+#define FORMATS_IMAGE_DECODER_H
+
+#include "formats/image.h"
+
+#include <stdio.h>
+
+typedef struct image_job {
+    const char *path;
+    FILE *stream;
+    bool size_only;
+    rgba_image *image; /* the caller frees its pixels, also after a failure */
+    io_report *report;
+} image_job;
+
+/* Checks the size against the limits and notes it. */
+bool image_accept_size(const image_job *job, uint32_t width, uint32_t height);
+bool image_decode_jpeg(const image_job *job);
+bool image_decode_png(const image_job *job);
+
+#endif
