@@ -1,0 +1,176 @@
+#include "dataset/capture.h"
+
+#include "dataset/frame.h"
+#include "dataset/mask.h"
+#include "dataset/source.h"
+#include "formats/render_name.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct render_target {
+    char *file;
+    const char *view_name;
+} render_target;
+
+void view_resize(capture_view *view, uint32_t width, uint32_t height)
+{
+    const uint32_t size[2] = {width, height};
+    for (size_t axis = 0; axis < 2; axis++) {
+        double factor = (double)size[axis] / view->size[axis];
+        view->focal[axis] *= factor;
+        view->principal[axis] *= factor;
+        view->size[axis] = size[axis];
+    }
+}
+
+static uint32_t shrink(uint32_t length, uint32_t factor)
+{
+    uint32_t rounded = (length + factor / 2) / factor;
+    return rounded ? rounded : 1;
+}
+
+static bool downscale_views(scene_capture *capture, uint32_t factor, io_report *report)
+{
+    for (size_t i = 0; i < capture->view_count; i++) {
+        capture_view *view = &capture->views[i];
+        view_resize(view, shrink(view->size[0], factor), shrink(view->size[1], factor));
+        /* A view without a photo has met no limit yet. */
+        if (!image_check_size(view->name, view->size[0], view->size[1], report))
+            return false;
+    }
+    return true;
+}
+
+static int compare_view_names(const void *left, const void *right)
+{
+    return strcmp(((const capture_view *)left)->name, ((const capture_view *)right)->name);
+}
+
+static int compare_target_files(const void *left, const void *right)
+{
+    return strcmp(((const render_target *)left)->file, ((const render_target *)right)->file);
+}
+
+/* Better found now than when the renders are written, after training. */
+static bool check_render_names(const scene_capture *capture, io_report *report)
+{
+    size_t count = capture->view_count;
+    render_target *targets = report_calloc(report, count, sizeof *targets);
+    if (!targets)
+        return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        const char *name = capture->views[i].name;
+        targets[i] = (render_target){render_name(name, report), name};
+        ok = targets[i].file != NULL;
+    }
+    if (ok)
+        qsort(targets, count, sizeof *targets, compare_target_files);
+    for (size_t i = 1; ok && i < count; i++)
+        if (strcmp(targets[i - 1].file, targets[i].file) == 0)
+            ok = FAIL(report, "the views '%s' and '%s' would both be rendered to %s; rename one",
+                      targets[i - 1].view_name, targets[i].view_name, targets[i].file);
+    for (size_t i = 0; i < count; i++)
+        free(targets[i].file);
+    free(targets);
+    return ok;
+}
+
+static bool load(const capture_params *params, scene_capture *capture, io_report *report)
+{
+    if (!(params->folder ? source_colmap(params, capture, report) : source_sample(capture, report)))
+        return false;
+    qsort(capture->views, capture->view_count, sizeof *capture->views, compare_view_names);
+    return check_render_names(capture, report) &&
+           (!params->masks || mask_find_all(params, capture, report)) &&
+           downscale_views(capture, params->downscale ? params->downscale : 1, report) &&
+           frame_fit(capture, report);
+}
+
+bool capture_load(const capture_params *params, scene_capture *capture, io_report *report)
+{
+    *capture = (scene_capture){0};
+    char *folder = params->folder ? report_format(report, "%s", params->folder) : NULL;
+    if (params->folder && !folder)
+        return false;
+    for (size_t end = folder ? strlen(folder) : 0; end > 1 && folder[end - 1] == '/'; end--)
+        folder[end - 1] = '\0';
+    capture_params trimmed = *params;
+    trimmed.folder = folder;
+    bool ok = load(&trimmed, capture, report);
+    free(folder);
+    if (!ok)
+        capture_free(capture);
+    return ok;
+}
+
+void capture_free(scene_capture *capture)
+{
+    for (size_t i = 0; i < capture->view_count; i++) {
+        free(capture->views[i].name);
+        free(capture->views[i].photo_path);
+        free(capture->views[i].mask_path);
+    }
+    free(capture->views);
+    free(capture->points);
+    free(capture->label);
+    *capture = (scene_capture){0};
+}
+
+static void normalise(const scene_frame *frame, const double position[3], float normalised[3])
+{
+    for (size_t axis = 0; axis < 3; axis++)
+        normalised[axis] = (float)((position[axis] - frame->origin[axis]) / frame->unit);
+}
+
+splat_camera capture_camera(const scene_capture *capture, size_t index)
+{
+    const capture_view *view = &capture->views[index];
+    splat_camera camera;
+    normalise(&capture->frame, view->position, camera.position);
+    for (size_t axis = 0; axis < 3; axis++) {
+        camera.right[axis] = (float)view->rotation[0][axis];
+        camera.down[axis] = (float)view->rotation[1][axis];
+        camera.forward[axis] = (float)view->rotation[2][axis];
+    }
+    for (size_t axis = 0; axis < 2; axis++) {
+        camera.focal[axis] = (float)view->focal[axis];
+        camera.principal[axis] = (float)view->principal[axis];
+        camera.size[axis] = view->size[axis];
+    }
+    return camera;
+}
+
+void capture_normalised_points(const scene_capture *capture, splat_point *points)
+{
+    for (size_t i = 0; i < capture->point_count; i++) {
+        normalise(&capture->frame, capture->points[i].position, points[i].position);
+        memcpy(points[i].colour, capture->points[i].colour, 3);
+        points[i].colour[3] = 255;
+    }
+}
+
+bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io_report *report)
+{
+    const capture_view *view = &capture->views[index];
+    if (capture->is_sample) {
+        source_sample_render(view, rgba, NULL);
+        return true;
+    }
+    if (!view->photo_path)
+        return FAIL(report, "the view %s has no photo", view->name);
+    const rgba_image target = {view->size[0], view->size[1], rgba};
+    rgba_image photo;
+    bool ok = image_read(view->photo_path, &photo, report) && image_resize(&photo, &target, report);
+    image_free(&photo);
+    return ok && (!view->mask_path || mask_apply(view->mask_path, &target, report));
+}
+
+void capture_depth(const scene_capture *capture, size_t index, float *depth)
+{
+    const capture_view *view = &capture->views[index];
+    source_sample_render(view, NULL, depth);
+    for (size_t i = 0; i < (size_t)view->size[0] * view->size[1]; i++)
+        depth[i] = (float)(depth[i] / capture->frame.unit);
+}

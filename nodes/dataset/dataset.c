@@ -1,0 +1,239 @@
+/* The `dataset` node: a capture's views, split into training and test, and its points. */
+#include "dataset/capture.h"
+#include "dataset/shuffle.h"
+#include "node_support.h"
+#include "shipped.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DOWNSCALE = 1024 };
+
+typedef struct view_split {
+    const scene_capture *capture;
+    size_t *views; /* indices into the capture */
+    uint32_t count;
+    uint32_t seed;
+} view_split;
+
+typedef struct dataset_state {
+    scene_capture capture;
+    view_split train, test;
+    splat_point *points;
+} dataset_state;
+
+static const capture_view *view_of(const view_split *split, uint32_t item)
+{
+    return &split->capture->views[split->views[item]];
+}
+
+static void camera_shape(void *context, uint32_t item, uint32_t *shape)
+{
+    (void)context;
+    (void)item;
+    shape[0] = 1;
+}
+
+static void image_shape(void *context, uint32_t item, uint32_t *shape)
+{
+    shape[0] = view_of(context, item)->size[1];
+    shape[1] = view_of(context, item)->size[0];
+}
+
+static void name_shape(void *context, uint32_t item, uint32_t *shape)
+{
+    shape[0] = (uint32_t)strlen(view_of(context, item)->name) + 1;
+}
+
+static gr_status fill_camera(gr_host *host, void *context, uint32_t item, void *data)
+{
+    (void)host;
+    const view_split *split = context;
+    splat_camera camera = capture_camera(split->capture, split->views[item]);
+    memcpy(data, &camera, sizeof camera);
+    return GR_OK;
+}
+
+static gr_status fill_image(gr_host *host, void *context, uint32_t item, void *data)
+{
+    const view_split *split = context;
+    io_report report = node_report(host);
+    if (!capture_image(split->capture, split->views[item], data, &report))
+        return node_fail(host, GR_BAD_INPUT, "path", &report);
+    return GR_OK;
+}
+
+static gr_status fill_depth(gr_host *host, void *context, uint32_t item, void *data)
+{
+    (void)host;
+    const view_split *split = context;
+    capture_depth(split->capture, split->views[item], data);
+    return GR_OK;
+}
+
+static gr_status fill_name(gr_host *host, void *context, uint32_t item, void *data)
+{
+    (void)host;
+    const char *name = view_of(context, item)->name;
+    memcpy(data, name, strlen(name) + 1);
+    return GR_OK;
+}
+
+static uint32_t select_shuffled(void *context, gr_clock clock)
+{
+    const view_split *split = context;
+    return shuffle_pick(split->seed, split->count, clock.step, clock.iteration);
+}
+
+static uint32_t select_in_order(void *context, gr_clock clock)
+{
+    const view_split *split = context;
+    return split->count ? clock.iteration % split->count : 0;
+}
+
+static void give_views(gr_host *host, view_split *split, bool test, bool photos)
+{
+    const struct {
+        const char *field;
+        bool present;
+        gr_items items;
+    } kinds[] = {
+        {"camera",
+         true,
+         {"Camera", sizeof(splat_camera), 1, .shape = camera_shape, .fill = fill_camera}},
+        {"image", photos, {"Rgba8", 4, 2, .shape = image_shape, .fill = fill_image}},
+        {"depth",
+         split->capture->is_sample,
+         {"float", 4, 2, .shape = image_shape, .fill = fill_depth}},
+        {"name", true, {"char", 1, 1, .shape = name_shape, .fill = fill_name}},
+    };
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        char field[16];
+        snprintf(field, sizeof field, "%s%s", test ? "test." : "", kinds[i].field);
+        gr_items items = kinds[i].items;
+        items.count = split->count;
+        items.context = split;
+        items.select = test ? select_in_order : select_shuffled;
+        if (kinds[i].present)
+            gr_host_give_items(host, field, &items);
+    }
+}
+
+static void give_all(gr_host *host, dataset_state *state, bool photos)
+{
+    const scene_capture *capture = &state->capture;
+    give_views(host, &state->train, false, photos);
+    give_views(host, &state->test, true, photos);
+    gr_host_give_array(
+        host, "points",
+        &(gr_array){
+            "Point", sizeof(splat_point), 1, {(uint32_t)capture->point_count}, state->points});
+
+    double image_bytes = 0;
+    for (size_t i = 0; i < capture->view_count; i++)
+        image_bytes += 4.0 * capture->views[i].size[0] * capture->views[i].size[1];
+    gr_host_give_number(host, "views", state->train.count);
+    gr_host_give_number(host, "test.views", state->test.count);
+    gr_host_give_number(host, "scale", capture->scale);
+    gr_host_give_number(host, "image_bytes", image_bytes);
+    gr_host_give_number(host, "frame.x", capture->frame.origin[0]);
+    gr_host_give_number(host, "frame.y", capture->frame.origin[1]);
+    gr_host_give_number(host, "frame.z", capture->frame.origin[2]);
+    gr_host_give_number(host, "frame.unit", capture->frame.unit);
+    gr_host_give_text(host, "label", capture->label);
+}
+
+static bool prepare_items(dataset_state *state, uint32_t test_every, io_report *report)
+{
+    const scene_capture *capture = &state->capture;
+    state->train.capture = state->test.capture = capture;
+    state->train.views = report_calloc(report, capture->view_count, sizeof(size_t));
+    state->test.views = report_calloc(report, capture->view_count, sizeof(size_t));
+    state->points = report_calloc(report, capture->point_count, sizeof *state->points);
+    if (!state->train.views || !state->test.views || !state->points)
+        return false;
+    for (size_t i = 0; i < capture->view_count; i++) {
+        view_split *split = test_every && i % test_every == 0 ? &state->test : &state->train;
+        split->views[split->count++] = i;
+    }
+    capture_normalised_points(capture, state->points);
+    return true;
+}
+
+static gr_status open_dataset(gr_host *host, void *context)
+{
+    dataset_state *state = context;
+    capture_params params = {0};
+    uint32_t test_every = 0;
+    bool photos = true;
+    /* Not short-circuited, so that every wrong setting is reported. */
+    bool ok = node_path(host, "path", &params.folder);
+    ok &= node_path(host, "masks", &params.masks);
+    ok &= node_whole(host, "downscale", 1, MAX_DOWNSCALE, &params.downscale);
+    ok &= node_whole(host, "test_every", 0, UINT32_MAX, &test_every);
+    ok &= node_whole(host, "seed", 0, UINT32_MAX, &state->train.seed);
+    ok &= node_flag(host, "photos", &photos);
+    if (!ok)
+        return GR_BAD_INPUT;
+    params.photos_optional = !photos;
+
+    io_report report = node_report(host);
+    if (!capture_load(&params, &state->capture, &report) ||
+        !prepare_items(state, test_every, &report))
+        return node_fail(host, GR_BAD_INPUT, params.folder ? "path" : NULL, &report);
+    give_all(host, state, photos);
+    return GR_OK;
+}
+
+static void close_dataset(void *context)
+{
+    dataset_state *state = context;
+    capture_free(&state->capture);
+    free(state->train.views);
+    free(state->test.views);
+    free(state->points);
+}
+
+static const gr_field fields[] = {
+    {"path", GR_FIELD_TEXT, "a folder with a COLMAP model and its photos; absent: the sample",
+     .optional = true},
+    {"masks", GR_FIELD_TEXT, "a folder of masks, inside `path` or as given; non-zero means keep",
+     .optional = true},
+    {"downscale", GR_FIELD_CONSTANT, "divides the photos' width and height", .fallback = "1"},
+    {"test_every", GR_FIELD_CONSTANT, "every Nth view by name is a test view; 0: none",
+     .fallback = "8"},
+    {"seed", GR_FIELD_CONSTANT, "decides the order of the training views", .fallback = "seed"},
+    {"photos", GR_FIELD_CONSTANT, "false: give no images, and let photos be missing",
+     .fallback = "true"},
+    {"camera", GR_FIELD_GIVES_ITEMS, "the camera of this step's training view", .type = "Camera"},
+    {"image", GR_FIELD_GIVES_ITEMS, "its photo, with the mask in alpha", .type = "Rgba8"},
+    {"depth", GR_FIELD_GIVES_ITEMS, "its camera z, 0 for none; only the sample has it",
+     .type = "float"},
+    {"name", GR_FIELD_GIVES_ITEMS, "its photo's relative path, ended by NUL", .type = "char"},
+    {"test.camera", GR_FIELD_GIVES_ITEMS, "the camera of this iteration's test view",
+     .type = "Camera"},
+    {"test.image", GR_FIELD_GIVES_ITEMS, "its photo, with the mask in alpha", .type = "Rgba8"},
+    {"test.depth", GR_FIELD_GIVES_ITEMS, "its camera z, 0 for none; only the sample has it",
+     .type = "float"},
+    {"test.name", GR_FIELD_GIVES_ITEMS, "its photo's relative path, ended by NUL", .type = "char"},
+    {"points", GR_FIELD_GIVES_ITEMS, "the sparse points; there may be none", .type = "Point"},
+    {"views", GR_FIELD_GIVES_NUMBER, .doc = "the number of training views"},
+    {"test.views", GR_FIELD_GIVES_NUMBER, .doc = "the number of test views"},
+    {"scale", GR_FIELD_GIVES_NUMBER, .doc = "the scene's extent in normalised units"},
+    {"image_bytes", GR_FIELD_GIVES_NUMBER, .doc = "the size of all views as RGBA8"},
+    {"frame.x", GR_FIELD_GIVES_NUMBER, .doc = "x of the normalised origin, in the data set"},
+    {"frame.y", GR_FIELD_GIVES_NUMBER, .doc = "y of the normalised origin"},
+    {"frame.z", GR_FIELD_GIVES_NUMBER, .doc = "z of the normalised origin"},
+    {"frame.unit", GR_FIELD_GIVES_NUMBER, .doc = "one normalised unit, in the data set's units"},
+    {"label", GR_FIELD_GIVES_TEXT, .doc = "the folder's base name, or \"sample\""},
+    {0},
+};
+
+const gr_host_node dataset_node = {
+    .name = "dataset",
+    .doc = "Cameras, photos and points of a capture, in normalised units.",
+    .fields = fields,
+    .state_size = sizeof(dataset_state),
+    .open = open_dataset,
+    .close = close_dataset,
+};

@@ -1,0 +1,10 @@
+/* Chooses the normalised units that the training constants assume. */
+#ifndef DATASET_FRAME_H
+#define DATASET_FRAME_H
+
+#include "dataset/capture.h"
+
+/* Sets `frame` and `scale` from the views' poses and the points. */
+bool frame_fit(scene_capture *capture, io_report *report);
+
+#endif

@@ -1,0 +1,106 @@
+#include "dataset/mask.h"
+
+#include "formats/file.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* a.jpg.png comes before a.png, as it can belong to one photo only. */
+static bool find_mask(const char *folder, capture_view *view, io_report *report)
+{
+    const size_t lengths[] = {strlen(view->name), path_stem_length(view->name)};
+    for (size_t i = 0; i < 2; i++) {
+        char *path = report_format(report, "%s/%.*s.png", folder, (int)lengths[i], view->name);
+        if (!path)
+            return false;
+        if (file_exists(path)) {
+            view->mask_path = path;
+            return true;
+        }
+        free(path);
+    }
+    return true;
+}
+
+static bool find_in(const char *folder, scene_capture *capture, io_report *report)
+{
+    size_t found = 0;
+    size_t turned = 0;
+    for (size_t i = 0; i < capture->view_count; i++) {
+        capture_view *view = &capture->views[i];
+        rgba_image mask;
+        if (!find_mask(folder, view, report))
+            return false;
+        if (!view->mask_path)
+            continue;
+        if (!image_read_size(view->mask_path, &mask, report))
+            return false;
+        found++;
+        turned += ((double)mask.width - mask.height) * ((double)view->size[0] - view->size[1]) < 0;
+    }
+    const char *name = capture->views[0].name;
+    if (!found)
+        report_warning(report, "%s has no mask for any view, such as %s.png or %.*s.png", folder,
+                       name, (int)path_stem_length(name), name);
+    if (turned)
+        report_warning(report,
+                       "%s: %zu of %zu masks have their photo's width and height swapped (EXIF "
+                       "orientation?); they are stretched to fit, not rotated",
+                       folder, turned, found);
+    return true;
+}
+
+bool mask_find_all(const capture_params *params, scene_capture *capture, io_report *report)
+{
+    if (!params->folder)
+        return FAIL(report, "the built-in sample takes no masks");
+    char *inside = report_format(report, "%s/%s", params->folder, params->masks);
+    if (!inside)
+        return false;
+    const char *folder = *params->masks != '/' && folder_exists(inside) ? inside : params->masks;
+    bool ok = folder_exists(folder)
+                  ? find_in(folder, capture, report)
+                  : FAIL(report, "no folder of masks: tried %s and %s", inside, params->masks);
+    free(inside);
+    return ok;
+}
+
+static bool is_black(const uint8_t *pixel)
+{
+    return !(pixel[0] | pixel[1] | pixel[2]);
+}
+
+/* Leaves 255 in the red of kept pixels and 0 in that of the others. */
+static void threshold(const rgba_image *mask)
+{
+    uint8_t *end = mask->pixels + (size_t)mask->width * mask->height * 4;
+    bool all_black = true;
+    bool opaque = true;
+    for (const uint8_t *pixel = mask->pixels; pixel < end; pixel += 4) {
+        all_black &= is_black(pixel);
+        opaque &= pixel[3] == 255;
+    }
+    bool drawn_in_alpha = all_black && !opaque;
+    for (uint8_t *pixel = mask->pixels; pixel < end; pixel += 4) {
+        pixel[0] = pixel[3] && (drawn_in_alpha || !is_black(pixel)) ? 255 : 0;
+        pixel[3] = 255;
+    }
+}
+
+bool mask_apply(const char *path, const rgba_image *image, io_report *report)
+{
+    rgba_image mask;
+    if (!image_read(path, &mask, report))
+        return false;
+    threshold(&mask);
+    size_t count = (size_t)image->width * image->height;
+    rgba_image kept = {image->width, image->height, report_calloc(report, count, 4)};
+    bool ok = kept.pixels && image_resize(&mask, &kept, report);
+    for (size_t i = 0; ok && i < count; i++) {
+        uint8_t *alpha = &image->pixels[4 * i + 3];
+        *alpha = (uint8_t)((*alpha * kept.pixels[4 * i] + 127) / 255);
+    }
+    image_free(&kept);
+    image_free(&mask);
+    return ok;
+}

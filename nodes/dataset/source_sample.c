@@ -1,0 +1,62 @@
+#include "dataset/source.h"
+#include "sample/sample.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool add_views(scene_capture *capture, io_report *report)
+{
+    uint32_t count = sample_view_count();
+    capture->views = report_calloc(report, count, sizeof *capture->views);
+    if (!capture->views)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        sample_camera camera = sample_view(i);
+        capture_view *view = &capture->views[capture->view_count++];
+        memcpy(view->rotation, camera.rotation, sizeof view->rotation);
+        memcpy(view->position, camera.position, sizeof view->position);
+        memcpy(view->focal, camera.focal, sizeof view->focal);
+        memcpy(view->principal, camera.principal, sizeof view->principal);
+        view->size[0] = camera.width;
+        view->size[1] = camera.height;
+        view->name = report_format(report, "view-%03u.png", i);
+        if (!view->name)
+            return false;
+    }
+    return true;
+}
+
+static bool add_points(scene_capture *capture, io_report *report)
+{
+    uint32_t count = sample_point_count();
+    sample_point *points = report_calloc(report, count, sizeof *points);
+    capture->points = report_calloc(report, count, sizeof *capture->points);
+    bool ok = points && capture->points;
+    if (ok) {
+        sample_points(points);
+        capture->point_count = count;
+        for (uint32_t i = 0; i < count; i++) {
+            memcpy(capture->points[i].position, points[i].position, sizeof points[i].position);
+            memcpy(capture->points[i].colour, points[i].colour, sizeof points[i].colour);
+        }
+    }
+    free(points);
+    return ok;
+}
+
+bool source_sample(scene_capture *capture, io_report *report)
+{
+    capture->is_sample = true;
+    capture->label = report_format(report, "sample");
+    return capture->label && add_views(capture, report) && add_points(capture, report);
+}
+
+void source_sample_render(const capture_view *view, uint8_t *rgba, float *depth)
+{
+    sample_camera camera = {.width = view->size[0], .height = view->size[1]};
+    memcpy(camera.rotation, view->rotation, sizeof camera.rotation);
+    memcpy(camera.position, view->position, sizeof camera.position);
+    memcpy(camera.focal, view->focal, sizeof camera.focal);
+    memcpy(camera.principal, view->principal, sizeof camera.principal);
+    sample_render(&camera, rgba, depth);
+}

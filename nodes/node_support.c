@@ -1,0 +1,67 @@
+#include "node_support.h"
+
+#include <math.h>
+
+static void say_warning(void *host, const char *text)
+{
+    gr_host_say(host, GR_WARNING, "%s", text);
+}
+
+io_report node_report(gr_host *host)
+{
+    return (io_report){.warn = say_warning, .context = host};
+}
+
+gr_status node_fail(gr_host *host, gr_status status, const char *field, const io_report *report)
+{
+    return gr_host_fail(host, report->out_of_memory ? GR_FAILED : status, field, "%s",
+                        report->error);
+}
+
+static bool refuse(gr_host *host, const char *field, const char *expected)
+{
+    gr_host_fail(host, GR_BAD_INPUT, field, "%s must be %s, not %.10g", field, expected,
+                 gr_host_number(host, field));
+    return false;
+}
+
+bool node_whole(gr_host *host, const char *field, uint32_t least, uint32_t most, uint32_t *value)
+{
+    double number = gr_host_number(host, field);
+    if (number >= least && number <= most && number == floor(number)) {
+        *value = (uint32_t)number;
+        return true;
+    }
+    char expected[64];
+    snprintf(expected, sizeof expected, "a whole number from %u to %u", least, most);
+    return refuse(host, field, expected);
+}
+
+bool node_flag(gr_host *host, const char *field, bool *value)
+{
+    double number = gr_host_number(host, field);
+    *value = number == 1;
+    return *value || number == 0 || refuse(host, field, "true or false");
+}
+
+bool node_path(gr_host *host, const char *field, const char **path)
+{
+    *path = gr_host_text(host, field);
+    if (!*path || **path)
+        return true;
+    gr_host_fail(host, GR_BAD_INPUT, field, "%s is empty; expected a path", field);
+    return false;
+}
+
+bool node_frame(gr_host *host, scene_frame *frame)
+{
+    static const char *const axes[] = {"frame.x", "frame.y", "frame.z"};
+    for (size_t axis = 0; axis < 3; axis++) {
+        frame->origin[axis] = gr_host_number(host, axes[axis]);
+        if (!isfinite(frame->origin[axis]))
+            return refuse(host, axes[axis], "finite");
+    }
+    frame->unit = gr_host_number(host, "frame.unit");
+    return (isfinite(frame->unit) && frame->unit > 0) ||
+           refuse(host, "frame.unit", "positive and finite");
+}

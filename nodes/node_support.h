@@ -1,0 +1,32 @@
+/* Settings and errors, as the shipped host nodes all handle them. */
+#ifndef NODES_NODE_SUPPORT_H
+#define NODES_NODE_SUPPORT_H
+
+#include "formats/report.h"
+#include "formats/scene_frame.h"
+#include "graphrun.h"
+
+/* A report whose warnings go to the host's log. */
+io_report node_report(gr_host *host);
+/* Passes the report's error on. Running out of memory is GR_FAILED whatever `status` says. */
+gr_status node_fail(gr_host *host, gr_status status, const char *field, const io_report *report);
+
+/* These report a wrong value as GR_BAD_INPUT and return false. */
+bool node_whole(gr_host *host, const char *field, uint32_t least, uint32_t most, uint32_t *value);
+bool node_flag(gr_host *host, const char *field, bool *value);
+bool node_path(gr_host *host, const char *field, const char **path); /* NULL without a value */
+bool node_frame(gr_host *host, scene_frame *frame);                  /* from NODE_FRAME_FIELDS */
+
+/* clang-format off */
+#define NODE_FRAME_FIELDS \
+    {.name = "frame.x", .kind = GR_FIELD_CONSTANT, .fallback = "0", \
+     .doc = "x of the normalised origin, in the file's coordinates"}, \
+    {.name = "frame.y", .kind = GR_FIELD_CONSTANT, .fallback = "0", \
+     .doc = "y of the normalised origin"}, \
+    {.name = "frame.z", .kind = GR_FIELD_CONSTANT, .fallback = "0", \
+     .doc = "z of the normalised origin"}, \
+    {.name = "frame.unit", .kind = GR_FIELD_CONSTANT, .fallback = "1", \
+     .doc = "the length of one normalised unit, in the file's units"}
+/* clang-format on */
+
+#endif

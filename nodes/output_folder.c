@@ -1,0 +1,168 @@
+/* The `output-folder` node. */
+#include "formats/file.h"
+#include "node_support.h"
+#include "shipped.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct folder_state {
+    char *folder;
+    bool picked; /* by this node, as a name that was free */
+    bool save_graph;
+} folder_state;
+
+static bool is_taken(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+static bool is_empty_folder(const char *path)
+{
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    const struct dirent *entry = readdir(folder);
+    while (entry && (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0))
+        entry = readdir(folder);
+    bool empty = entry == NULL;
+    closedir(folder);
+    return empty;
+}
+
+static bool check_no_results(const char *folder, io_report *report)
+{
+    static const char *const results[] = {"splats.ply", "metrics.json", "renders"};
+    for (size_t i = 0; i < sizeof results / sizeof *results; i++) {
+        char *path = report_format(report, "%s/%s", folder, results[i]);
+        if (!path)
+            return false;
+        bool found = is_taken(path) && !is_empty_folder(path);
+        free(path);
+        if (found)
+            return FAIL(report,
+                        "%s already holds results (%s); choose another folder, or pass "
+                        "overwrite=true to replace them",
+                        folder, results[i]);
+    }
+    return true;
+}
+
+static bool use_folder(const char *path, bool overwrite, folder_state *state, io_report *report)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    state->folder = report_format(report, "%.*s", (int)length, path);
+    if (!state->folder)
+        return false;
+    if (is_taken(state->folder) && !folder_exists(state->folder))
+        return FAIL(report, "%s exists and is not a folder", state->folder);
+    return overwrite || check_no_results(state->folder, report);
+}
+
+static bool pick_folder(const char *label, folder_state *state, io_report *report)
+{
+    if (!label[strspn(label, ".")] || strchr(label, '/'))
+        return FAIL(report, "label must be a folder's name without '/', not '%s'", label);
+    state->picked = true;
+    state->folder = report_format(report, "runs/%s", label);
+    for (unsigned number = 2; state->folder && is_taken(state->folder); number++) {
+        free(state->folder);
+        state->folder = report_format(report, "runs/%s-%u", label, number);
+    }
+    return state->folder != NULL;
+}
+
+static gr_status open_folder(gr_host *host, void *context)
+{
+    folder_state *state = context;
+    const char *path = NULL;
+    bool overwrite = false;
+    if (!node_path(host, "path", &path) || !node_flag(host, "overwrite", &overwrite) ||
+        !node_flag(host, "save_graph", &state->save_graph))
+        return GR_BAD_INPUT;
+    io_report report = node_report(host);
+    if (path ? !use_folder(path, overwrite, state, &report)
+             : !pick_folder(gr_host_text(host, "label"), state, &report))
+        return node_fail(host, GR_BAD_INPUT, path ? "path" : "label", &report);
+    gr_host_give_text(host, "folder", state->folder);
+    return GR_OK;
+}
+
+/* Of two runs that picked the same name while loading, only one creates the folder. */
+static bool claim(const char *folder, io_report *report)
+{
+    if (!folder_make_parents(folder, report))
+        return false;
+    if (mkdir(folder, 0777) == 0)
+        return true;
+    return FAIL(report, "cannot create the folder %s: %s", folder,
+                errno == EEXIST ? "another run has just taken it; start again" : strerror(errno));
+}
+
+/* Without a text the file is only tried, which shows that the folder is writable. */
+static bool write_graph(const char *folder, const char *text, io_report *report)
+{
+    char *path = report_format(report, "%s/graph.yaml", folder);
+    output_file file;
+    bool ok = path && output_open(&file, path, report);
+    if (ok && text) {
+        fputs(text, file.stream);
+        ok = output_commit(&file, report);
+    } else if (ok) {
+        output_discard(&file);
+    }
+    free(path);
+    return ok;
+}
+
+static gr_status create_folder(gr_host *host, void *context)
+{
+    const folder_state *state = context;
+    io_report report = node_report(host);
+    if ((state->picked && !claim(state->folder, &report)) ||
+        !write_graph(state->folder, state->save_graph ? gr_host_graph_text(host) : NULL, &report))
+        return node_fail(host, GR_FAILED, state->picked ? NULL : "path", &report);
+    return GR_OK;
+}
+
+static gr_status name_folder(gr_host *host, void *context)
+{
+    const folder_state *state = context;
+    gr_host_say(host, GR_NOTE, "the results are in %s", state->folder);
+    return GR_OK;
+}
+
+static void close_folder(void *context)
+{
+    folder_state *state = context;
+    free(state->folder);
+}
+
+static const gr_field fields[] = {
+    {"path", GR_FIELD_TEXT, "the folder; absent: the first free of runs/LABEL, runs/LABEL-2, ...",
+     .optional = true},
+    {"label", GR_FIELD_TEXT, "names the folder when there is no `path`", .fallback = "run"},
+    {"overwrite", GR_FIELD_CONSTANT, "accepts a `path` that already holds results",
+     .fallback = "false"},
+    {"save_graph", GR_FIELD_CONSTANT, "writes the resolved graph to graph.yaml",
+     .fallback = "true"},
+    {"folder", GR_FIELD_GIVES_TEXT, .doc = "the folder, which exists from the first step on"},
+    {0},
+};
+
+const gr_host_node output_folder_node = {
+    .name = "output-folder",
+    .doc = "Chooses and creates the folder for a run's results, and protects earlier ones.",
+    .fields = fields,
+    .state_size = sizeof(folder_state),
+    .open = open_folder,
+    .start = create_folder,
+    .finish = name_folder,
+    .close = close_folder,
+};
