@@ -195,13 +195,15 @@ bool colmap_read(const char *folder, colmap_model *model, io_report *report)
     warn_of_other_models(folder, report);
     for (size_t place = 0; place < 3; place++) {
         for (size_t kind = 0; kind < 2; kind++) {
-            model->cameras_path = report_format(report, "%s%s/cameras.%s", folder, places[place],
-                                                encodings[kind]->extension);
-            if (!model->cameras_path)
+            char *path = report_format(report, "%s%s/cameras.%s", folder, places[place],
+                                       encodings[kind]->extension);
+            if (!path)
                 return false;
-            if (file_exists(model->cameras_path))
+            if (file_exists(path)) {
+                model->cameras_path = path;
                 return read_files(folder, places[place], encodings[kind], model, report);
-            colmap_free(model);
+            }
+            free(path);
         }
     }
     return FAIL(report,

@@ -1,0 +1,60 @@
+#include "data/checks.h"
+#include "formats/npy.h"
+
+static const char *write_npy(const char *type, const char *order, const char *shape, size_t count)
+{
+    char header[128];
+    snprintf(header, sizeof header, "{'descr': '%s', 'fortran_order': %s, 'shape': %s, }  \n", type,
+             order, shape);
+    byte_buffer file = {0};
+    put_text(&file, "\x93NUMPY");
+    put_whole(&file, 1, 2);
+    put_whole(&file, strlen(header), 2);
+    put_text(&file, header);
+    for (size_t i = 0; i < count; i++)
+        put_float(&file, (float)i - 0.5F);
+    const char *path = path_join(scratch_folder(), "array.npy");
+    write_bytes(path, file.bytes, file.size);
+    return path;
+}
+
+static void reads_shape_and_values(void **state)
+{
+    (void)state;
+    npy_array array;
+    assert_succeeds(npy_read(write_npy("<f4", "False", "(2, 3)", 6), &array, &report));
+    assert_int_equal(array.rank, 2);
+    assert_int_equal(array.shape[0], 2);
+    assert_int_equal(array.shape[1], 3);
+    assert_int_equal(array.count, 6);
+    assert_near(array.values[0], -0.5, 0);
+    assert_near(array.values[5], 4.5, 0);
+    npy_free(&array);
+
+    assert_succeeds(npy_read(write_npy("<f4", "False", "(4,)", 4), &array, &report));
+    assert_int_equal(array.rank, 1);
+    assert_int_equal(array.count, 4);
+    npy_free(&array);
+}
+
+static void refuses_what_it_would_misread(void **state)
+{
+    (void)state;
+    npy_array array;
+    assert_fails_with(npy_read(write_npy("<f8", "False", "(2,)", 4), &array, &report), "float32");
+    assert_fails_with(npy_read(write_npy("<f4", "True", "(2, 2)", 4), &array, &report), "C order");
+    assert_fails_with(npy_read(write_npy("<f4", "False", "(2, 3)", 5), &array, &report),
+                      "needs 24 bytes, but 20 follow");
+    assert_fails_with(
+        npy_read(write_npy("<f4", "False", "(4294967295, 4294967295, 9)", 1), &array, &report),
+        "shape");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(reads_shape_and_values),
+        TEST(refuses_what_it_would_misread),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
