@@ -43,7 +43,7 @@ public struct GroupsAttribute { string counts; };
 // ---- The device, as the engine sets it ----
 
 [vk::constant_id(1000)] public const uint SUBGROUP = 32;
-[vk::constant_id(1001)] const uint GROUPS_PER_AXIS = 65535;
+[vk::constant_id(1001)] public const uint GROUPS_PER_AXIS = 65535;
 [vk::constant_id(1002)] const bool FLOAT_ATOMICS = true;
 
 public uint3 groupId()

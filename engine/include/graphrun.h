@@ -62,9 +62,9 @@ typedef struct gr_clock {
 
 typedef struct gr_stats {
     char device[256];
-    double step_seconds;  /* from submitting the first step to the end of the last finished one */
-    double total_seconds; /* since the graph began to load */
-    uint64_t device_bytes;      /* all Vulkan memory allocated now */
+    double step_seconds;   /* from submitting the first step to the end of the last finished one */
+    double total_seconds;  /* since the graph began to load */
+    uint64_t device_bytes; /* all Vulkan memory allocated now */
     uint64_t peak_device_bytes; /* and the most at any time */
     uint64_t submissions;
     uint64_t recordings; /* patterns of active nodes recorded into command buffers */
@@ -114,6 +114,13 @@ typedef struct gr_items {
     uint32_t (*select)(void *context, gr_clock clock);
 } gr_items;
 
+/* A number that follows the clock, within known bounds. */
+typedef struct gr_varying {
+    double least, greatest;
+    void *context;
+    double (*value)(void *context, gr_clock clock); /* must depend on the clock alone */
+} gr_varying;
+
 /* Every callback is optional. `state` is `state_size` bytes, zero before `open`. */
 typedef struct gr_host_node {
     const char *name;
@@ -126,7 +133,7 @@ typedef struct gr_host_node {
     gr_status (*start)(gr_host *host, void *state);
     /* For each finished step in which the node is active, in order, on a worker thread. */
     gr_status (*run)(gr_host *host, void *state);
-    /* Once after a run that succeeded, in file order. */
+    /* Once after a run that succeeded. */
     gr_status (*finish)(gr_host *host, void *state);
     /* Always, also when `open` failed or never ran. */
     void (*close)(void *state);
@@ -143,6 +150,7 @@ const char *gr_host_graph_text(const gr_host *host);
 
 /* For `open`. Text is copied; the data and contexts of arrays and items must last until `close`. */
 void gr_host_give_number(gr_host *host, const char *field, double value);
+void gr_host_give_varying(gr_host *host, const char *field, const gr_varying *varying);
 void gr_host_give_text(gr_host *host, const char *field, const char *text);
 void gr_host_give_items(gr_host *host, const char *field, const gr_items *items);
 void gr_host_give_array(gr_host *host, const char *field, const gr_array *array);

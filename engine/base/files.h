@@ -1,0 +1,26 @@
+/* Reading sources, and the little that the engine does with paths. */
+#ifndef GR_BASE_FILES_H
+#define GR_BASE_FILES_H
+
+#include "base/report.h"
+
+/* NULL with errno set when the file cannot be read; EFBIG when it is over `limit` bytes. */
+struct source *gr_read_source(struct arena *arena, const char *path, size_t limit);
+/* A line without its ending, or NULL. */
+const char *gr_source_line(const struct source *source, uint32_t line, size_t *length);
+/* The comment that opens a file, and the one that ends a line, without their markers. */
+const char *gr_leading_comment(struct arena *arena, const struct source *source,
+                               const char *marker);
+const char *gr_trailing_comment(struct arena *arena, struct place place, const char *marker);
+
+bool gr_is_file(const char *path);
+bool gr_same_file(const char *a, const char *b);
+const char *gr_folder_of(struct arena *arena, const char *path);
+const char *gr_join_path(struct arena *arena, const char *folder, const char *name);
+bool gr_make_folders(struct arena *arena, const char *path);
+/* The names in a folder, sorted, without hidden ones. */
+struct list gr_list_folder(struct arena *arena, const char *folder);
+
+double gr_seconds(void);
+
+#endif

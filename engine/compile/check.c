@@ -1,0 +1,185 @@
+/* Checks what depends on the order and the clock: shapes, ranges, and that every read finds data.
+ */
+#include "compile/graph.h"
+
+#include "kernel/ports.h"
+
+#include <float.h>
+
+static const char *moment(struct gr_graph *graph, const struct op *op, const struct expr *condition,
+                          gr_clock clock)
+{
+    if (!(condition->varies & VARIES_BY_CLOCK) || op->timing.phase != PHASE_STEP)
+        return "";
+    return gr_format(&graph->context.arena, " at step %u", clock.step);
+}
+
+static const char *shape_text(struct gr_graph *graph, struct expr *const *shape, uint32_t rank,
+                              gr_clock clock)
+{
+    struct arena *arena = &graph->context.arena;
+    const char *text = "";
+    for (uint32_t axis = 0; axis < rank; axis++) {
+        struct list latches = {0};
+        gr_collect_subjects(arena, shape[axis], EXPR_LATCH, &latches);
+        const char *size =
+            latches.count
+                ? gr_format(arena, "by %s", ((struct latch *)latches.items[0])->source->name)
+                : gr_format(arena, "%.10g", gr_evaluate(shape[axis], clock, NULL));
+        text = gr_format(arena, "%s%s%s", text, axis ? ", " : "", size);
+    }
+    return text;
+}
+
+static void check_shape(struct gr_graph *graph, const struct op *op, const struct binding *binding)
+{
+    struct expr_pool *pool = &graph->exprs;
+    const struct buffer *buffer = binding->buffer;
+    gr_clock clock = gr_first_clock(graph, op->timing.phase);
+    bool differs = binding->expected_rank != buffer->rank;
+    for (uint32_t axis = 0; !differs && axis < buffer->rank; axis++) {
+        if (binding->shape[axis] == binding->expected[axis])
+            continue;
+        struct expr *unequal =
+            gr_unary(pool, EXPR_NOT,
+                     gr_binary(pool, EXPR_EQUAL, binding->shape[axis], binding->expected[axis]));
+        differs =
+            unequal->varies & VARIES_ON_GPU || gr_find_clock(graph, op->timing, unequal, &clock);
+    }
+    if (differs)
+        gr_error(&graph->context, "wrong-shape", binding->place,
+                 "port '%s' of '%s' needs the shape [%s], but '%s' has [%s]", binding->field->name,
+                 op->name, shape_text(graph, binding->expected, binding->expected_rank, clock),
+                 buffer->name, shape_text(graph, binding->shape, buffer->rank, clock));
+}
+
+static bool shape_varies(const struct buffer *buffer, uint32_t how)
+{
+    for (uint32_t axis = 0; axis < buffer->rank; axis++)
+        if (buffer->shape[axis]->varies & how)
+            return true;
+    return false;
+}
+
+static void check_available(struct gr_graph *graph, const struct op *op,
+                            const struct binding *binding)
+{
+    struct context *context = &graph->context;
+    const struct buffer *buffer = binding->buffer;
+    const struct op *maker = buffer->maker;
+    if (buffer->items && buffer->items->items.count == 0)
+        gr_error(context, "no-items", binding->place, "'%s' is read here, but has nothing to give",
+                 buffer->name);
+    if (!maker || maker == op)
+        return;
+    gr_clock clock = gr_first_clock(graph, maker->timing.phase);
+    bool same_phase = maker->timing.phase == op->timing.phase;
+    bool missing = false;
+    if (!same_phase) {
+        /* A later phase reads what the maker's last step left. */
+        bool stepping = maker->timing.phase == PHASE_STEP;
+        clock.step = stepping ? graph->steps - 1 : clock.step;
+        missing =
+            (stepping && graph->steps == 0) || gr_evaluate(maker->timing.when, clock, NULL) == 0;
+    } else if (!gr_implies(op->timing.when, maker->timing.when)) {
+        missing = gr_find_clock(graph, op->timing,
+                                gr_unary(&graph->exprs, EXPR_NOT, maker->timing.when), &clock);
+    }
+    if (missing)
+        gr_error(context, "producer-off", binding->place,
+                 "'%s' is needed here%s, when '%s' does not run; give both the same 'when'",
+                 buffer->name, moment(graph, maker, maker->timing.when, clock), maker->name);
+    else if (shape_varies(buffer, VARIES_BY_CLOCK) &&
+             (!same_phase || maker->timing.loop != op->timing.loop))
+        gr_error(context, "wrong-shape", binding->place,
+                 "the shape of '%s' varies, so it cannot be read from another phase or loop",
+                 buffer->name);
+}
+
+static void check_number(struct gr_graph *graph, const struct op *op, const struct binding *binding,
+                         struct expr *value)
+{
+    static const struct interval limits[] = {[SCALAR_NONE] = {-DBL_MAX, DBL_MAX},
+                                             [SCALAR_FLOAT] = {-FLT_MAX, FLT_MAX},
+                                             [SCALAR_UINT] = {0, UINT32_MAX},
+                                             [SCALAR_INT] = {INT32_MIN, INT32_MAX},
+                                             [SCALAR_BOOL] = {0, 1}};
+    struct expr_pool *pool = &graph->exprs;
+    const struct field *field = binding->field;
+    if (field->kind == FIELD_CONSTANT && value->varies) {
+        gr_error(&graph->context, "not-constant", binding->place,
+                 "'%s' of '%s' must stay the same through the run", field->name, op->name);
+        return;
+    }
+    if (value->varies & VARIES_ON_GPU)
+        return;
+    struct expr *least =
+        binding->least ? binding->least : gr_constant(pool, limits[field->scalar].least);
+    struct expr *greatest =
+        binding->greatest ? binding->greatest : gr_constant(pool, limits[field->scalar].greatest);
+    bool whole = field->scalar >= SCALAR_UINT;
+    struct expr *outside = gr_binary(pool, EXPR_OR, gr_binary(pool, EXPR_LESS, value, least),
+                                     gr_binary(pool, EXPR_LESS, greatest, value));
+    /* A NaN differs from itself, so this catches it too. */
+    struct expr *exact =
+        gr_binary(pool, EXPR_EQUAL, value, whole ? gr_unary(pool, EXPR_FLOOR, value) : value);
+    struct expr *wrong = gr_binary(pool, EXPR_OR, outside, gr_unary(pool, EXPR_NOT, exact));
+    gr_clock clock;
+    if (!gr_find_clock(graph, op->timing, wrong, &clock))
+        return;
+    const char *expected =
+        field->scalar == SCALAR_BOOL ? "true or false"
+        : !whole && !binding->least
+            ? "a finite number"
+            : gr_format(&graph->context.arena, "a %snumber from %.10g to %.10g",
+                        whole ? "whole " : "", least->constant, greatest->constant);
+    gr_error(&graph->context, "out-of-range", binding->place,
+             "'%s' of '%s' must be %s, but is %.10g%s", field->name, op->name, expected,
+             gr_evaluate(value, clock, NULL), moment(graph, op, value, clock));
+}
+
+static void check_binding(struct gr_graph *graph, const struct op *op,
+                          const struct binding *binding)
+{
+    for (size_t i = 0; i < COUNT_OF(binding->values) && binding->values[i]; i++)
+        check_number(graph, op, binding, binding->values[i]);
+    const struct buffer *buffer = binding->buffer;
+    if (!buffer)
+        return;
+    if (binding->expected_rank)
+        check_shape(graph, op, binding);
+    if (binding->field->access != ACCESS_WRITE)
+        check_available(graph, op, binding);
+    if (buffer->storage == STORAGE_STATE && !buffer->table && shape_varies(buffer, ~0U))
+        gr_error(&graph->context, "wrong-shape", buffer->place,
+                 "'%s' lasts through the run, so its shape must be constant; or make it a Column",
+                 buffer->name);
+    if (op->kind == OP_DISPATCH && buffer->items && buffer->type.size % 4)
+        gr_error(&graph->context, "wrong-type", binding->place, "'%s' is for host nodes only",
+                 buffer->name);
+}
+
+/* How many values the latch kernel holds at once while it evaluates an expression. */
+static uint32_t stack_depth(const struct expr *expr)
+{
+    uint32_t depth = 1;
+    for (uint32_t i = 0; expr->varies & VARIES_ON_GPU && i < gr_operand_count(expr->op); i++) {
+        uint32_t inner = i + stack_depth(expr->operands[i]);
+        depth = MAX(depth, inner);
+    }
+    return depth;
+}
+
+void gr_check(struct gr_graph *graph)
+{
+    EACH (struct op, op, graph->ops) {
+        EACH (const struct binding, binding, op->bindings)
+            check_binding(graph, op, binding);
+        struct list places = gr_op_expressions(graph, op);
+        EACH (struct expr *, expr, places)
+            if (op->kind == OP_DISPATCH && stack_depth(*expr) >= LATCH_STACK)
+                gr_error(&graph->context, "limit", op->place,
+                         "an expression of '%s' on numbers from the GPU nests more than %d deep",
+                         op->name, LATCH_STACK - 1);
+    }
+}

@@ -1,0 +1,179 @@
+/* Puts the ops in one line. Data flow, `before` and `after` come first; then whatever feeds a
+ * gradient goes ahead of updates to state; the rest stays in file order. */
+#include "compile/graph.h"
+
+enum mark { UNSEEN, OPEN, DONE };
+
+struct sorter {
+    struct gr_graph *graph;
+    struct list *needs; /* by position: the ops that must come earlier */
+    enum mark *marks;
+    struct list open; /* the path being walked, to name a cycle */
+    struct list sorted;
+};
+
+static void add_need(struct sorter *sorter, const struct op *op, struct op *earlier)
+{
+    if (earlier != op && earlier->live)
+        gr_push_once(&sorter->graph->context.arena, &sorter->needs[op->position], earlier);
+}
+
+static bool only_adds(const struct op *op, const struct buffer *buffer)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (binding->buffer == buffer && !gr_adds(binding))
+            return false;
+    return true;
+}
+
+static bool makes(const struct op *op, const struct buffer *buffer)
+{
+    const struct op *maker = buffer->maker;
+    return maker && (op == maker || (op->choice && op->choice == maker->choice));
+}
+
+static void need_writers(struct sorter *sorter, struct op *op, struct buffer *buffer, bool adding)
+{
+    if (buffer->storage == STORAGE_STATE || makes(op, buffer))
+        return;
+    EACH (struct op, writer, buffer->writers) {
+        bool earlier_update = writer->position < op->position && !gr_contains(&writer->after, op);
+        if (makes(writer, buffer) || (!adding && (only_adds(writer, buffer) || earlier_update)))
+            add_need(sorter, op, writer);
+    }
+}
+
+static void find_needs(struct sorter *sorter)
+{
+    struct gr_graph *graph = sorter->graph;
+    EACH (struct op, op, graph->ops) {
+        EACH (struct op, earlier, op->after)
+            add_need(sorter, op, earlier);
+        EACH (struct binding, binding, op->bindings)
+            if (binding->buffer)
+                need_writers(sorter, op, binding->buffer, gr_adds(binding));
+        struct list sources = gr_op_value_sources(graph, op);
+        EACH (struct buffer, source, sources)
+            need_writers(sorter, op, source, false);
+        EACH (struct op, earlier, sorter->needs[op->position])
+            if (earlier->timing.phase > op->timing.phase)
+                gr_error(&graph->context, "later-phase", op->place,
+                         "'%s' runs in the %s phase, but needs '%s' of the %s phase", op->name,
+                         gr_phase_name(op->timing.phase), earlier->name,
+                         gr_phase_name(earlier->timing.phase));
+    }
+    gr_stop_if_errors(&graph->context);
+}
+
+static _Noreturn void report_cycle(struct sorter *sorter, const struct op *op)
+{
+    const char *path = op->name;
+    for (uint32_t i = sorter->open.count; i-- > 0;) {
+        const struct op *member = sorter->open.items[i];
+        path = gr_format(&sorter->graph->context.arena, "%s -> %s", path, member->name);
+        if (member == op)
+            break;
+    }
+    gr_fatal(&sorter->graph->context, "cycle", op->place,
+             "each of these nodes must run before the next: %s", path);
+}
+
+static void visit(struct sorter *sorter, struct op *op);
+
+/* A loop's ops stay together, so what any of them needs from outside comes before them all. */
+static void visit_loop(struct sorter *sorter, const struct loop *loop)
+{
+    EACH (struct op, member, sorter->graph->ops)
+        if (member->timing.loop == loop)
+            EACH (struct op, earlier, sorter->needs[member->position])
+                if (earlier->timing.loop != loop)
+                    visit(sorter, earlier);
+    EACH (struct op, member, sorter->graph->ops)
+        if (member->timing.loop == loop)
+            visit(sorter, member);
+}
+
+static void visit(struct sorter *sorter, struct op *op)
+{
+    struct arena *arena = &sorter->graph->context.arena;
+    enum mark *mark = &sorter->marks[op->position];
+    const struct op *caller =
+        sorter->open.count ? sorter->open.items[sorter->open.count - 1] : NULL;
+    bool enters_loop = op->timing.loop && !(caller && caller->timing.loop == op->timing.loop);
+    if (*mark == DONE)
+        return;
+    if (*mark == OPEN)
+        report_cycle(sorter, op);
+    if (enters_loop)
+        EACH (const struct op, member, sorter->open)
+            if (member->timing.loop == op->timing.loop)
+                report_cycle(sorter, member);
+    gr_push(arena, &sorter->open, op);
+    if (enters_loop) {
+        visit_loop(sorter, op->timing.loop);
+    } else {
+        *mark = OPEN;
+        EACH (struct op, earlier, sorter->needs[op->position])
+            visit(sorter, earlier);
+        *mark = DONE;
+        gr_push(arena, &sorter->sorted, op);
+    }
+    sorter->open.count--;
+}
+
+static bool feeds_gradient(const struct op *op)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (gr_writes(binding) && binding->buffer->primal)
+            return true;
+    return false;
+}
+
+static struct list sort(struct sorter *sorter, struct list ops, bool gradients_first)
+{
+    sorter->marks = gr_alloc(&sorter->graph->context.arena, ops.count, sizeof(enum mark));
+    sorter->sorted = (struct list){0};
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++) {
+        EACH (struct op, op, ops)
+            if (op->timing.phase == phase && gradients_first && feeds_gradient(op))
+                visit(sorter, op);
+        EACH (struct op, op, ops)
+            if (op->timing.phase == phase)
+                visit(sorter, op);
+    }
+    return sorter->sorted;
+}
+
+/* Whoever changes a transient in place must stay behind those who used it before. */
+static void keep_updates_in_place(struct sorter *sorter, struct list sorted)
+{
+    struct gr_graph *graph = sorter->graph;
+    struct arena *arena = &graph->context.arena;
+    struct list *users = gr_alloc(arena, graph->buffers.count, sizeof(struct list));
+    EACH (struct buffer, buffer, graph->buffers)
+        buffer->index = buffer_index;
+    EACH (struct op, op, sorted) {
+        EACH (struct binding, binding, op->bindings) {
+            if (!binding->buffer || binding->buffer->storage != STORAGE_TRANSIENT)
+                continue;
+            if (gr_writes(binding) && !gr_adds(binding))
+                EACH (struct op, user, users[binding->buffer->index])
+                    add_need(sorter, op, user);
+            gr_push(arena, &users[binding->buffer->index], op);
+        }
+        struct list sources = gr_op_value_sources(graph, op);
+        EACH (struct buffer, source, sources)
+            gr_push(arena, &users[source->index], op);
+    }
+}
+
+void gr_order(struct gr_graph *graph)
+{
+    struct sorter sorter = {.graph = graph};
+    sorter.needs = gr_alloc(&graph->context.arena, graph->ops.count, sizeof(struct list));
+    find_needs(&sorter);
+    struct list by_file = sort(&sorter, graph->ops, false);
+    keep_updates_in_place(&sorter, by_file);
+    graph->ops = sort(&sorter, by_file, true);
+    gr_number_ops(graph);
+}

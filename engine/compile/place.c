@@ -1,0 +1,139 @@
+/* Sizes the buffers from the capacities, and packs transients whose lifetimes do not meet. This
+ * runs again whenever a capacity grows, so it keeps nothing in the graph's arena but the result. */
+#include "compile/graph.h"
+#include "kernel/ports.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { DEFAULT_CAPACITY = 1024, GENEROUS_SPARE = 65536 };
+
+static void size_tables(struct gr_graph *graph)
+{
+    EACH (struct table, table, graph->tables)
+        EACH (struct buffer, request, table->requests)
+            table->rows->capacity = MAX(table->rows->capacity, request->capacity);
+}
+
+void gr_set_first_capacities(struct gr_graph *graph)
+{
+    EACH (struct table, table, graph->tables)
+        table->rows->capacity = table->first_rows;
+    EACH (struct latch, latch, graph->latches) {
+        struct buffer *count = latch->source;
+        if (!count->is_count || count->rows_of)
+            continue;
+        if (graph->first_capacity)
+            count->capacity = graph->first_capacity;
+        else if (count->estimate)
+            count->capacity = gr_to_uint(gr_bounds(graph, count->estimate).greatest);
+        else
+            count->capacity = DEFAULT_CAPACITY;
+        size_tables(graph);
+    }
+}
+
+static bool size_buffer(struct gr_graph *graph, struct buffer *buffer)
+{
+    double elements = 1;
+    for (uint32_t axis = 0; axis < buffer->rank; axis++) {
+        double size = fmax(ceil(gr_bounds(graph, buffer->shape[axis]).greatest), 0);
+        if (axis == 0 && buffer->interleaved)
+            size = ceil(size / (1 << INTERLEAVE_LOG2)) * (1 << INTERLEAVE_LOG2);
+        elements *= size;
+    }
+    double bytes = elements * buffer->type.size;
+    buffer->bytes = gr_round_up((uint64_t)fmax(fmin(bytes, 0x1p62), 1), BUFFER_ALIGNMENT);
+    return buffer->bytes <= graph->max_allocation;
+}
+
+static int compare_sizes(const void *a, const void *b)
+{
+    const struct buffer *first = *(struct buffer *const *)a;
+    const struct buffer *second = *(struct buffer *const *)b;
+    if (first->bytes != second->bytes)
+        return first->bytes > second->bytes ? -1 : 1;
+    return first->index < second->index ? -1 : 1;
+}
+
+static bool live_together(const struct gr_graph *graph, const struct buffer *a,
+                          const struct buffer *b)
+{
+    return graph->no_aliasing ||
+           (a->first_batch <= b->last_batch && b->first_batch <= a->last_batch);
+}
+
+/* `placed` is sorted by arena and offset, so one walk finds the lowest gap. */
+static void place_in_first_gap(struct gr_graph *graph, struct buffer *buffer,
+                               struct buffer **placed, uint32_t count)
+{
+    buffer->arena = 0;
+    buffer->offset = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct buffer *other = placed[i];
+        if (other->arena != buffer->arena || !live_together(graph, buffer, other))
+            continue;
+        if (buffer->offset + buffer->bytes <= other->offset)
+            break;
+        buffer->offset = MAX(buffer->offset, other->offset + other->bytes);
+        if (buffer->offset + buffer->bytes > graph->max_allocation) {
+            buffer->arena++;
+            buffer->offset = 0;
+        }
+    }
+    uint32_t at = count;
+    for (; at > 0 &&
+           (placed[at - 1]->arena > buffer->arena ||
+            (placed[at - 1]->arena == buffer->arena && placed[at - 1]->offset > buffer->offset));
+         at--)
+        placed[at] = placed[at - 1];
+    placed[at] = buffer;
+}
+
+struct buffer *gr_place(struct gr_graph *graph)
+{
+    if (!graph->transients.count)
+        EACH (struct buffer, buffer, graph->buffers)
+            if (buffer->storage == STORAGE_TRANSIENT)
+                gr_push(&graph->context.arena, &graph->transients, buffer);
+    size_tables(graph);
+    EACH (struct buffer, buffer, graph->buffers)
+        if (!size_buffer(graph, buffer))
+            return buffer;
+
+    /* The list is sorted in place: largest first, then, as each is placed, by address. */
+    struct buffer **transients = (struct buffer **)graph->transients.items;
+    if (graph->transients.count)
+        qsort(transients, graph->transients.count, sizeof(void *), compare_sizes);
+    graph->arena_count = 0;
+    for (uint32_t i = 0; i < graph->transients.count; i++) {
+        struct buffer *buffer = transients[i];
+        place_in_first_gap(graph, buffer, transients, i);
+        graph->arena_count = MAX(graph->arena_count, buffer->arena + 1);
+    }
+    return NULL;
+}
+
+uint64_t gr_arena_bytes(const struct gr_graph *graph, uint32_t arena)
+{
+    uint64_t bytes = 0;
+    EACH (const struct buffer, buffer, graph->transients)
+        if (buffer->arena == arena)
+            bytes = MAX(bytes, buffer->offset + buffer->bytes);
+    return bytes;
+}
+
+struct buffer *gr_grow(struct gr_graph *graph, struct buffer *count, uint32_t needed)
+{
+    /* Small counts grow by half, to need few replays; large ones by an eighth, to waste little. */
+    uint32_t spare = MAX(needed / 8, MIN(needed / 2, (uint32_t)GENEROUS_SPARE));
+    uint32_t limit = count->spare_limit ? MAX(count->spare_limit, needed) : UINT32_MAX;
+    count->capacity = needed + MIN(spare, limit - needed);
+    if (!gr_place(graph))
+        return NULL;
+    count->capacity = needed;
+    EACH (struct table, table, graph->tables)
+        if (gr_contains(&table->requests, count))
+            table->rows->capacity = table->first_rows;
+    return gr_place(graph);
+}

@@ -1,0 +1,110 @@
+/* Drops the ops whose results reach neither state nor the host, and disconnects optional ports
+ * that have nobody at the other end. */
+#include "compile/graph.h"
+
+static bool is_off(const struct op *op)
+{
+    return gr_is_constant(op->timing.when, 0);
+}
+
+static bool has_effect(const struct op *op)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (gr_writes(binding) && binding->buffer->storage == STORAGE_STATE)
+            return true;
+    return op->kind == OP_HOST;
+}
+
+static void find_writers(struct gr_graph *graph)
+{
+    EACH (struct op, op, graph->ops)
+        EACH (struct binding, binding, op->bindings) {
+            if (!gr_writes(binding))
+                continue;
+            struct buffer *buffer = binding->buffer;
+            if (binding->makes_buffer && buffer->storage != STORAGE_STATE && !gr_adds(binding))
+                buffer->maker = op;
+            if (!is_off(op))
+                gr_push_once(&graph->context.arena, &buffer->writers, op);
+        }
+}
+
+static bool is_never_made(const struct buffer *buffer)
+{
+    return buffer->storage == STORAGE_TRANSIENT &&
+           (buffer->maker ? is_off(buffer->maker) : buffer->writers.count == 0);
+}
+
+static void need(struct gr_graph *graph, struct buffer *buffer, struct place reader,
+                 struct list *live)
+{
+    if (is_never_made(buffer)) {
+        if (buffer->primal)
+            gr_error(
+                &graph->context, "no-gradient", reader,
+                "the gradient of '%s' is read here, but no node adds to it; is a loss missing?",
+                buffer->primal->name);
+        else
+            gr_error(&graph->context, "producer-off", reader,
+                     "'%s' is read here, but the node that makes it never runs", buffer->name);
+    }
+    if (buffer->needed)
+        return;
+    buffer->needed = true;
+    EACH (struct op, writer, buffer->writers)
+        if (!writer->live) {
+            writer->live = true;
+            gr_push(&graph->context.arena, live, writer);
+        }
+}
+
+static void mark_live(struct gr_graph *graph)
+{
+    struct list live = {0};
+    EACH (struct op, op, graph->ops) {
+        op->live = !is_off(op) && has_effect(op);
+        if (op->live)
+            gr_push(&graph->context.arena, &live, op);
+    }
+    EACH (struct op, op, live) {
+        EACH (struct binding, binding, op->bindings) {
+            if (gr_reads(binding) && binding->field->optional && is_never_made(binding->buffer))
+                gr_connect(graph, binding, NULL);
+            if (gr_reads(binding))
+                need(graph, binding->buffer, binding->place, &live);
+        }
+        struct list sources = gr_op_value_sources(graph, op);
+        EACH (struct buffer, source, sources)
+            need(graph, source, op->place, &live);
+    }
+}
+
+static void drop_unread_outputs(struct gr_graph *graph, struct op *op)
+{
+    EACH (struct binding, binding, op->bindings) {
+        struct buffer *buffer = binding->buffer;
+        if (!gr_writes(binding) || buffer->needed || buffer->storage == STORAGE_STATE)
+            continue;
+        if (binding->field->optional)
+            gr_connect(graph, binding, NULL);
+        else if (buffer->primal)
+            gr_error(&graph->context, "unread-gradient", op->place,
+                     "'%s' adds to the gradient of '%s', but nothing that changes state reads it",
+                     op->name, buffer->primal->name);
+    }
+}
+
+void gr_prune(struct gr_graph *graph)
+{
+    find_writers(graph);
+    mark_live(graph);
+    struct list live = {0};
+    EACH (struct op, op, graph->ops) {
+        if (!is_off(op))
+            drop_unread_outputs(graph, op);
+        if (op->live)
+            gr_push(&graph->context.arena, &live, op);
+    }
+    graph->ops = live;
+    gr_number_ops(graph);
+}

@@ -1,0 +1,144 @@
+/* Groups each section's ops into batches that need no barrier between them, and from that finds
+ * how long each buffer lives. Every op counts as active: leaving some out adds no hazard. */
+#include "compile/graph.h"
+
+#include <stdlib.h>
+
+struct use {
+    struct op *op;
+    enum access access;
+};
+
+struct scheduler {
+    struct gr_graph *graph;
+    struct list *uses;  /* by buffer: struct use, so far */
+    struct list *waits; /* by op: the ops of its section that must be in earlier batches */
+};
+
+static bool conflict(enum access a, enum access b)
+{
+    return a != b || (a != ACCESS_READ && a != ACCESS_ADD);
+}
+
+static void wait_for(struct scheduler *scheduler, const struct op *op, struct op *earlier)
+{
+    if (earlier && earlier != op && earlier->section == op->section)
+        gr_push(&scheduler->graph->context.arena, &scheduler->waits[op->position], earlier);
+}
+
+static void find_waits(struct scheduler *scheduler, struct op *op)
+{
+    struct gr_graph *graph = scheduler->graph;
+    EACH (struct op, earlier, op->after)
+        wait_for(scheduler, op, earlier);
+    struct list latches = gr_op_latches(graph, op);
+    EACH (struct latch, latch, latches)
+        wait_for(scheduler, op,
+                 latch->op->section == op->section ? latch->op : op->section->import);
+    EACH (struct binding, binding, op->bindings) {
+        if (!binding->buffer || binding->buffer->items)
+            continue;
+        struct list *uses = &scheduler->uses[binding->buffer->index];
+        EACH (struct use, use, *uses)
+            if (conflict(use->access, binding->field->access))
+                wait_for(scheduler, op, use->op);
+        struct use *use = NEW(&graph->context.arena, struct use);
+        *use = (struct use){op, binding->field->access};
+        gr_push(&graph->context.arena, uses, use);
+    }
+}
+
+/* Returns the first batch after the section. */
+static uint32_t place_early(struct scheduler *scheduler, struct list ops, uint32_t first_batch)
+{
+    uint32_t end = first_batch;
+    struct op *last_latch = NULL;
+    EACH (struct op, op, ops) {
+        find_waits(scheduler, op);
+        /* Latches share the overflow flag and each other's values, so they go one at a time. */
+        if (op->kind == OP_LATCH) {
+            wait_for(scheduler, op, last_latch);
+            last_latch = op;
+        }
+        op->batch = first_batch;
+        EACH (struct op, earlier, scheduler->waits[op->position])
+            op->batch = MAX(op->batch, earlier->batch + 1);
+        if (op->kind != OP_HOST)
+            end = MAX(end, op->batch + 1);
+    }
+    /* Host ops run in order once the whole section has finished. */
+    EACH (struct op, op, ops)
+        if (op->kind == OP_HOST)
+            op->batch = end++;
+    return end;
+}
+
+static bool only_starts_lifetimes(const struct op *op)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (binding->buffer && binding->buffer->storage == STORAGE_TRANSIENT &&
+            binding->buffer->first_user != op)
+            return false;
+    return op->kind == OP_DISPATCH;
+}
+
+/* An op that frees nothing, such as a clear, moves down to just before its first dependant. */
+static void sink(struct scheduler *scheduler, struct list ops, uint32_t *latest)
+{
+    for (uint32_t i = ops.count; i-- > 0;) {
+        struct op *op = ops.items[i];
+        if (latest[op->position] && only_starts_lifetimes(op))
+            op->batch = latest[op->position] - 1;
+        if (op->kind != OP_HOST)
+            EACH (struct op, earlier, scheduler->waits[op->position])
+                if (!latest[earlier->position] || op->batch < latest[earlier->position])
+                    latest[earlier->position] = op->batch;
+    }
+}
+
+static int compare_batches(const void *a, const void *b)
+{
+    const struct op *first = *(struct op *const *)a;
+    const struct op *second = *(struct op *const *)b;
+    if (first->batch != second->batch)
+        return first->batch < second->batch ? -1 : 1;
+    /* Variants lead their batch, so that their timestamps wait for no other op. */
+    if (!first->choice != !second->choice)
+        return first->choice ? -1 : 1;
+    return first->position < second->position ? -1 : 1;
+}
+
+static void find_lifetimes(struct gr_graph *graph)
+{
+    EACH (struct buffer, buffer, graph->buffers)
+        buffer->first_batch = UINT32_MAX;
+    EACH (struct op, op, graph->ops)
+        EACH (struct binding, binding, op->bindings)
+            if (binding->buffer) {
+                binding->buffer->first_batch = MIN(binding->buffer->first_batch, op->batch);
+                binding->buffer->last_batch = MAX(binding->buffer->last_batch, op->batch);
+            }
+}
+
+void gr_schedule(struct gr_graph *graph)
+{
+    struct arena *arena = &graph->context.arena;
+    struct scheduler scheduler = {
+        .graph = graph,
+        .uses = gr_alloc(arena, graph->buffers.count, sizeof(struct list)),
+        .waits = gr_alloc(arena, graph->ops.count, sizeof(struct list)),
+    };
+    uint32_t *latest = gr_alloc(arena, graph->ops.count, sizeof(uint32_t));
+    uint32_t batch = 0;
+    EACH (struct section, section, graph->sections) {
+        section->ops = (struct list){0};
+        EACH (struct op, op, graph->ops)
+            if (op->section == section)
+                gr_push(arena, &section->ops, op);
+        batch = place_early(&scheduler, section->ops, batch);
+        sink(&scheduler, section->ops, latest);
+        if (section->ops.count)
+            qsort(section->ops.items, section->ops.count, sizeof(void *), compare_batches);
+    }
+    find_lifetimes(graph);
+}

@@ -1,0 +1,113 @@
+/* Cuts the order into sections, each of which can be replayed from its start. */
+#include "compile/graph.h"
+
+static bool checks_capacity(const struct op *op)
+{
+    return op->latch && op->latch->source->is_count && !op->latch->source->rows_of;
+}
+
+/* Whether the op changes something that a section beginning at `start` did not make itself. */
+static bool writes_lastingly(const struct op *op, uint32_t start)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (gr_writes(binding) && (binding->buffer->storage == STORAGE_STATE ||
+                                   binding->buffer->first_user->position < start))
+            return true;
+    return false;
+}
+
+static uint32_t find_end(const struct gr_graph *graph, uint32_t start)
+{
+    const struct op *first = graph->ops.items[start];
+    uint32_t after_lasting_write = 0;
+    bool draining = false;
+    for (uint32_t i = start; i < graph->ops.count; i++) {
+        const struct op *op = graph->ops.items[i];
+        if (op->timing.phase != first->timing.phase || op->timing.loop != first->timing.loop ||
+            (draining && op->kind != OP_HOST))
+            return i;
+        if (checks_capacity(op) && after_lasting_write)
+            return after_lasting_write;
+        if (writes_lastingly(op, start))
+            after_lasting_write = i + 1;
+        draining |= gr_op_drains(op);
+    }
+    return graph->ops.count;
+}
+
+/* The numbers that earlier sections latched reach this one's arguments through one more op. */
+static void add_import(struct gr_graph *graph, struct section *section)
+{
+    struct timing timing = {section->phase, section->loop, gr_constant(&graph->exprs, 1)};
+    EACH (struct op, op, section->ops) {
+        struct list latches = gr_op_latches(graph, op);
+        EACH (struct latch, latch, latches)
+            if (latch->op->section != section && !section->import) {
+                section->import =
+                    gr_new_op(graph, OP_LATCH, "latch earlier counts", op->place, timing);
+                section->import->section = section;
+                section->import->live = true;
+            }
+    }
+}
+
+/* Lasting writes wait for the last check, so that an overflow leaves nothing half done. */
+static void order_after_checks(struct gr_graph *graph, struct section *section, uint32_t start)
+{
+    struct op *last_check = NULL;
+    EACH (struct op, op, section->ops) {
+        if (checks_capacity(op))
+            last_check = op;
+        else if (last_check && writes_lastingly(op, start))
+            gr_push(&graph->context.arena, &op->after, last_check);
+    }
+}
+
+static void keep_used_buffers(struct gr_graph *graph)
+{
+    graph->buffers = (struct list){0};
+    EACH (struct op, op, graph->ops)
+        EACH (struct binding, binding, op->bindings) {
+            struct buffer *buffer = binding->buffer;
+            if (buffer && !buffer->first_user) {
+                buffer->first_user = op;
+                buffer->index = graph->buffers.count;
+                gr_push(&graph->context.arena, &graph->buffers, buffer);
+            }
+        }
+}
+
+void gr_cut_sections(struct gr_graph *graph)
+{
+    struct arena *arena = &graph->context.arena;
+    keep_used_buffers(graph);
+    struct list ops = {0};
+    for (uint32_t start = 0, end = 0; start < graph->ops.count; start = end) {
+        end = find_end(graph, start);
+        const struct op *first = graph->ops.items[start];
+        struct section *section = NEW(arena, struct section);
+        *section = (struct section){graph->sections.count, first->timing.phase,
+                                    .loop = first->timing.loop};
+        gr_push(arena, &graph->sections, section);
+        for (uint32_t i = start; i < end; i++) {
+            struct op *op = graph->ops.items[i];
+            op->section = section;
+            gr_push(arena, &section->ops, op);
+            EACH (struct binding, binding, op->bindings) {
+                struct buffer *buffer = binding->buffer;
+                /* The host writes its outputs between submissions. */
+                if (buffer && buffer->storage == STORAGE_TRANSIENT &&
+                    (buffer->first_user->position < start || buffer->first_user->kind == OP_HOST))
+                    buffer->storage = STORAGE_KEPT;
+            }
+        }
+        order_after_checks(graph, section, start);
+        add_import(graph, section);
+        if (section->import)
+            gr_push(arena, &ops, section->import);
+        EACH (struct op, op, section->ops)
+            gr_push(arena, &ops, op);
+    }
+    graph->ops = ops;
+    gr_number_ops(graph);
+}

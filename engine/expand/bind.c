@@ -1,0 +1,188 @@
+/* Gives each field of a kernel or host node its value, making buffers for the outputs. */
+#include "expand/expand.h"
+
+#include <string.h>
+
+struct value gr_attribute(const struct doc *doc, struct instance *instance)
+{
+    struct value value = gr_written(doc, instance);
+    value.place = instance->place;
+    return value;
+}
+
+struct buffer *gr_gradient_of(struct expander *expander, struct buffer *buffer)
+{
+    if (buffer->gradient)
+        return buffer->gradient;
+    struct buffer *gradient =
+        gr_new_buffer(expander->graph, gr_format(expander->arena, "%s.grad", buffer->name),
+                      buffer->place, buffer->type);
+    gradient->rank = buffer->rank;
+    for (uint32_t axis = 0; axis < buffer->rank; axis++)
+        gradient->shape[axis] = gr_dim(expander->graph, buffer, axis);
+    gradient->interleaved = buffer->interleaved;
+    gradient->primal = buffer;
+    buffer->gradient = gradient;
+    return gradient;
+}
+
+/* A field "a.b" is set by `a: {b: ...}`, or by `a: other`, which stands for `other.b`. */
+static struct value find_setting(struct expander *expander, struct instance *instance,
+                                 const struct field *field)
+{
+    struct value value = gr_written(instance->settings, instance->scope);
+    for (const char *rest = field->name; *rest && value.kind > VALUE_NULL; rest += *rest == '.') {
+        const char *key = gr_copy_text(expander->arena, rest, strcspn(rest, "."));
+        if (value.kind == VALUE_WRITTEN && value.doc->kind == DOC_MAPPING)
+            value = gr_written(gr_doc_get(value.doc, key), value.instance);
+        else
+            value = gr_member(expander, value, key);
+        value = gr_follow_parameters(expander, value);
+        rest += strlen(key);
+    }
+    if (value.kind == VALUE_NULL && field->fallback)
+        value = gr_attribute(field->fallback, instance);
+    return field->kind == FIELD_TEXT ? value : gr_follow(expander, value);
+}
+
+static struct buffer *make_buffer(struct expander *expander, struct instance *instance,
+                                  const struct field *field)
+{
+    struct buffer *buffer = gr_new_buffer(
+        expander->graph, gr_format(expander->arena, "%s.%s", instance->path, field->name),
+        instance->place, field->type);
+    buffer->interleaved = field->interleaved;
+    if (field->table)
+        return gr_make_column(expander, instance, field, buffer) ? buffer : NULL;
+    buffer->storage = field->access == ACCESS_UPDATE ? STORAGE_STATE : STORAGE_TRANSIENT;
+    buffer->rank = gr_parse_numbers(expander, gr_attribute(field->shape, instance), buffer->shape,
+                                    GR_MAX_RANK);
+    if (field->estimate)
+        buffer->estimate = gr_as_number(expander, gr_attribute(field->estimate, instance));
+    return buffer->rank ? buffer : NULL;
+}
+
+static struct value share_output(struct expander *expander, struct instance *instance,
+                                 const struct field *field)
+{
+    EACH (const struct field, other, instance->leader->type->fields)
+        if (gr_same(other->name, field->name) && other->access == field->access)
+            return gr_field_value(expander, instance->leader, other_index);
+    gr_error(expander->context, "variant-ports", instance->place,
+             "variant '%s' makes '%s', but variant '%s' does not", instance->variant_name,
+             field->name, instance->leader->variant_name);
+    return (struct value){VALUE_ERROR};
+}
+
+static bool check_port(struct expander *expander, const struct instance *instance,
+                       const struct field *field, struct value value)
+{
+    if (value.kind != VALUE_BUFFER) {
+        gr_error(expander->context, "wrong-kind", value.place,
+                 "port '%s' of '%s' takes a buffer, written NODE.PORT, but found %s", field->name,
+                 instance->path, gr_describe(expander, value));
+        return false;
+    }
+    const struct buffer *buffer = value.buffer;
+    bool same_name = gr_same(field->type.name, buffer->type.name);
+    if (field->type.name && (!same_name || field->type.size != buffer->type.size)) {
+        gr_error(expander->context, "wrong-type", value.place,
+                 "port '%s' of '%s' takes %s, but '%s' holds %s%s", field->name, instance->path,
+                 field->type.name, buffer->name, buffer->type.name,
+                 same_name ? " of another size" : "");
+        return false;
+    }
+    if (field->access != ACCESS_READ && buffer->items) {
+        gr_error(expander->context, "read-only", value.place,
+                 "port '%s' of '%s' changes its buffer, but '%s' can only be read", field->name,
+                 instance->path, buffer->name);
+        return false;
+    }
+    return true;
+}
+
+static bool bind_numbers(struct expander *expander, struct binding *binding, struct value value)
+{
+    uint32_t components = binding->field->components;
+    uint32_t count = 1;
+    if (components > 1 && value.kind == VALUE_WRITTEN && value.doc->kind == DOC_SEQUENCE) {
+        count = value.doc->children.count;
+        for (uint32_t i = 0; i < MIN(count, components); i++)
+            binding->values[i] =
+                gr_as_number(expander, gr_written(value.doc->children.items[i], value.instance));
+    } else if (components > 1 && value.kind == VALUE_WRITTEN && value.doc->kind == DOC_SCALAR) {
+        count = MAX(gr_parse_numbers(expander, value, binding->values, components), 1);
+    } else {
+        binding->values[0] = gr_as_number(expander, value);
+    }
+    if (count != 1 && count != components)
+        gr_error(expander->context, "wrong-kind", value.place, "'%s' takes one number or %u",
+                 binding->field->name, components);
+    for (uint32_t i = 0; i < components; i++) {
+        binding->values[i] = binding->values[count == 1 ? 0 : i];
+        if (!binding->values[i])
+            return false;
+    }
+    return true;
+}
+
+static struct value bind(struct expander *expander, struct instance *instance,
+                         struct binding *binding)
+{
+    const struct value error = {VALUE_ERROR};
+    const struct field *field = binding->field;
+    struct value value = find_setting(expander, instance, field);
+    if (value.kind == VALUE_NULL && gr_field_makes_buffer(field)) {
+        binding->makes_buffer = !instance->leader;
+        value = instance->leader ? share_output(expander, instance, field)
+                                 : (struct value){VALUE_BUFFER, instance->place,
+                                                  .buffer = make_buffer(expander, instance, field)};
+        if (!value.buffer)
+            return error;
+    }
+    if (value.kind == VALUE_NULL && !field->optional) {
+        gr_error(expander->context, "missing-setting", instance->place, "'%s' needs '%s'%s%s",
+                 instance->path, field->name, *field->help ? ": " : "", field->help);
+        return error;
+    }
+    if (value.kind <= VALUE_NULL)
+        return value;
+    binding->place = value.place;
+    switch (field->kind) {
+    case FIELD_PORT:
+        if (!check_port(expander, instance, field, value))
+            return error;
+        gr_connect(expander->graph, binding, value.buffer);
+        return value;
+    case FIELD_TEXT:
+        binding->text = gr_as_text(expander, value);
+        return binding->text ? (struct value){VALUE_TEXT, value.place, .text = binding->text}
+                             : error;
+    case FIELD_NODE:
+        return value;
+    default:
+        if (!bind_numbers(expander, binding, value))
+            return error;
+        return field->components > 1
+                   ? value
+                   : (struct value){VALUE_NUMBER, value.place, .number = binding->values[0]};
+    }
+}
+
+struct value gr_field_value(struct expander *expander, struct instance *instance, uint32_t field)
+{
+    struct slot *slot = &instance->slots[field];
+    struct binding *binding = instance->bindings.items[field];
+    if (binding->field->kind == FIELD_GIVEN)
+        return gr_open_host(expander, instance) ? slot->value : (struct value){VALUE_ERROR};
+    if (slot->progress == IN_PROGRESS) {
+        gr_error(expander->context, "cycle", instance->place,
+                 "'%s' of '%s' depends on itself; a value for a later step belongs in a column",
+                 binding->field->name, instance->path);
+    } else if (slot->progress == NOT_STARTED) {
+        slot->progress = IN_PROGRESS;
+        slot->value = bind(expander, instance, binding);
+        slot->progress = SUCCEEDED;
+    }
+    return slot->value;
+}

@@ -1,0 +1,97 @@
+/* Takes a value as the kind of thing that its reader needs. */
+#include "expand/expand.h"
+
+#include <string.h>
+
+enum { MAX_TEXT_BYTES = 1 << 16 };
+
+static void *mismatch(struct expander *expander, struct value value, const char *expected)
+{
+    if (value.kind != VALUE_ERROR)
+        gr_error(expander->context, "wrong-kind", value.place, "expected %s here, but found %s",
+                 expected, gr_describe(expander, value));
+    return NULL;
+}
+
+struct expr *gr_as_number(struct expander *expander, struct value value)
+{
+    value = gr_follow(expander, value);
+    struct expr *number = NULL;
+    if (value.kind == VALUE_NUMBER && value.number)
+        return value.number;
+    if (value.kind == VALUE_WRITTEN && value.doc->kind == DOC_SCALAR)
+        return gr_parse_numbers(expander, value, &number, 1) ? number : NULL;
+    if (value.kind != VALUE_BUFFER)
+        return mismatch(expander, value, "a number");
+    struct buffer *buffer = value.buffer;
+    if (!gr_scalar_of(buffer) ||
+        !gr_is_constant(gr_product(expander->graph, buffer->shape, 0, buffer->rank), 1))
+        return mismatch(expander, value, "a number, or a buffer of one float, uint or int,");
+    return gr_leaf(expander->pool, EXPR_VALUE, buffer, 0);
+}
+
+struct expr *gr_as_constant(struct expander *expander, struct value value, const char *what)
+{
+    struct expr *number = gr_as_number(expander, value);
+    if (!number || !number->varies)
+        return number;
+    gr_error(expander->context, "not-constant", value.place,
+             "%s must stay the same through the run", what);
+    return NULL;
+}
+
+/* Replaces "$name" and "${node.result}" with their text, and "$$" with "$". */
+static const char *interpolate(struct expander *expander, struct value value)
+{
+    struct arena *arena = expander->arena;
+    const char *result = "";
+    const char *rest = value.doc->text;
+    for (const char *dollar = strchr(rest, '$'); dollar; dollar = strchr(rest, '$')) {
+        bool braces = dollar[1] == '{';
+        const char *name = dollar + 1 + braces;
+        size_t length = *name == '$' ? 0 : gr_reference_length(name);
+        if (!braces)
+            length = MIN(length, strcspn(name, ".-"));
+        const char *part = "$";
+        const char *next = dollar + 1 + (dollar[1] == '$');
+        if (length && (!braces || name[length] == '}')) {
+            const char *reference = gr_format(arena, "$%.*s", (int)length, name);
+            part = gr_as_text(expander, gr_resolve(expander, reference, value));
+            next = name + length + braces;
+        }
+        if (!part)
+            return NULL;
+        result = gr_format(arena, "%s%.*s%s", result, (int)(dollar - rest), rest, part);
+        if (strlen(result) > MAX_TEXT_BYTES)
+            gr_fatal(expander->context, "limit", value.place, "a text grows past %d bytes",
+                     MAX_TEXT_BYTES);
+        rest = next;
+    }
+    return gr_format(arena, "%s%s", result, rest);
+}
+
+const char *gr_as_text(struct expander *expander, struct value value)
+{
+    value = gr_follow_parameters(expander, value);
+    if (value.kind == VALUE_TEXT)
+        return value.text;
+    if (value.kind == VALUE_NUMBER && value.number && !value.number->varies)
+        return gr_format(expander->arena, "%.15g", value.number->constant);
+    if (value.kind != VALUE_WRITTEN || value.doc->kind != DOC_SCALAR)
+        return mismatch(expander, value, "text");
+    gr_enter(expander, value.place);
+    const char *text = interpolate(expander, value);
+    gr_leave(expander);
+    return text;
+}
+
+struct table *gr_as_table(struct expander *expander, struct value value)
+{
+    value = gr_follow(expander, value);
+    if (value.kind == VALUE_BUFFER && value.buffer->table)
+        return value.buffer->table;
+    if (value.kind == VALUE_NODE && value.instance->type &&
+        value.instance->type->kind == NODE_TABLE)
+        return gr_open_table(expander, value.instance);
+    return mismatch(expander, value, "a table or one of its columns");
+}

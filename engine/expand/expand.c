@@ -1,0 +1,186 @@
+/* Walks the tree of nodes: first to bind every field, then to emit ops in file order. */
+#include "expand/expand.h"
+
+static void check_requirements(struct expander *expander, struct instance *composite)
+{
+    const struct doc *requirements = gr_doc_get(composite->body, "require");
+    if (!requirements || requirements->kind != DOC_MAPPING)
+        return;
+    EACH (const struct doc, message, requirements->children) {
+        const struct doc *text =
+            gr_doc_new(expander->context, DOC_SCALAR, message->key, message->key_place);
+        struct expr *holds = gr_as_constant(expander, gr_written(text, composite), "a requirement");
+        if (holds && gr_is_constant(holds, 0))
+            gr_error(expander->context, "missing-requirement",
+                     composite->scope ? composite->place : text->place, "%s",
+                     message->text ? message->text : message->key);
+    }
+}
+
+static void bind_fields(struct expander *expander, struct instance *instance)
+{
+    if (instance->type->kind == NODE_HOST)
+        gr_open_host(expander, instance);
+    if (instance->type->kind == NODE_TABLE)
+        gr_open_table(expander, instance);
+    for (uint32_t field = 0; field < instance->type->fields.count; field++)
+        gr_field_value(expander, instance, field);
+}
+
+static void bind_all(struct expander *expander, struct instance *instance)
+{
+    if (instance->broken)
+        return;
+    if (instance->scope)
+        gr_check_settings(expander, instance);
+    uint32_t errors = expander->context->error_count;
+    if (instance->body)
+        check_requirements(expander, instance);
+    else
+        bind_fields(expander, instance);
+    /* What follows from a broken requirement would only repeat it less clearly. */
+    if (expander->context->error_count == errors)
+        EACH (struct instance, child, instance->children)
+            bind_all(expander, child);
+    EACH (struct instance, variant, instance->variants)
+        if (variant != instance)
+            bind_all(expander, variant);
+}
+
+static void read_declared_limits(struct expander *expander, struct instance *instance)
+{
+    EACH (struct binding, binding, instance->bindings) {
+        const struct field *field = binding->field;
+        if (binding->buffer && field->shape && !field->table && !binding->makes_buffer)
+            binding->expected_rank = gr_parse_numbers(
+                expander, gr_attribute(field->shape, instance), binding->expected, GR_MAX_RANK);
+        if (field->least && field->greatest) {
+            binding->least =
+                gr_as_constant(expander, gr_attribute(field->least, instance), "a Range");
+            binding->greatest =
+                gr_as_constant(expander, gr_attribute(field->greatest, instance), "a Range");
+        }
+    }
+}
+
+static void size_dispatch(struct expander *expander, struct instance *instance, struct op *op)
+{
+    const struct node_type *type = instance->type;
+    if (!type->threads == !type->groups) {
+        gr_error(expander->context, "declaration", instance->place,
+                 "main in '%s' needs either a Threads or a Groups attribute", type->path);
+        return;
+    }
+    op->axes = gr_parse_numbers(
+        expander, gr_attribute(type->threads ? type->threads : type->groups, instance), op->groups,
+        3);
+    for (uint32_t axis = 0; type->threads && axis < op->axes; axis++) {
+        if (type->group_size[axis] == 0)
+            gr_error(expander->context, "declaration", type->threads->place,
+                     "with a workgroup size that is not a literal, use Groups instead of Threads");
+        op->groups[axis] = gr_binary(expander->pool, EXPR_CEIL_DIVIDE, op->groups[axis],
+                                     gr_constant(expander->pool, type->group_size[axis]));
+    }
+}
+
+static struct op *emit_op(struct expander *expander, struct instance *instance,
+                          struct timing timing)
+{
+    const char *name = instance->variant_name ? gr_format(expander->arena, "%s: %s", instance->path,
+                                                          instance->variant_name)
+                                              : instance->path;
+    struct op *op = gr_new_op(expander->graph, instance->host ? OP_HOST : OP_DISPATCH, name,
+                              instance->place, timing);
+    op->type = instance->type;
+    op->bindings = instance->bindings;
+    op->host = instance->host;
+    read_declared_limits(expander, instance);
+    if (op->kind == OP_DISPATCH)
+        size_dispatch(expander, instance, op);
+    gr_push(expander->arena, &expander->graph->ops, op);
+    return op;
+}
+
+static void emit_variants(struct expander *expander, struct instance *leader, struct timing timing)
+{
+    struct choice *choice = NEW(expander->arena, struct choice);
+    *choice = (struct choice){.name = leader->path, .index = expander->graph->choices.count};
+    gr_push(expander->arena, &expander->graph->choices, choice);
+    struct value work = gr_written(gr_doc_get(leader->settings, "work"), leader->scope);
+    EACH (struct instance, variant, leader->variants) {
+        struct op *op = emit_op(expander, variant, timing);
+        op->choice = choice;
+        op->option = variant_index;
+        op->work =
+            work.kind == VALUE_NULL ? gr_constant(expander->pool, 1) : gr_as_number(expander, work);
+        gr_push(expander->arena, &choice->options, variant->variant_name);
+    }
+}
+
+static void emit_all(struct expander *expander, struct instance *instance, struct timing outer)
+{
+    struct list *ops = &expander->graph->ops;
+    struct timing timing = gr_timing_of(expander, instance, outer);
+    instance->first_op = ops->count;
+    if (instance->body) {
+        EACH (struct instance, child, instance->children)
+            emit_all(expander, child, timing);
+    } else if (instance->variants.count > 1) {
+        emit_variants(expander, instance, timing);
+    } else if (instance->type->kind == NODE_MOVE_ROWS) {
+        gr_emit_move_rows(expander, instance, timing);
+    } else if (instance->type->kind == NODE_KERNEL || instance->type->host->run) {
+        emit_op(expander, instance, timing);
+    }
+    instance->end_op = ops->count;
+    if (ops->count > MAX_OPS)
+        gr_fatal(expander->context, "limit", instance->place, "more than %d dispatches", MAX_OPS);
+}
+
+static void order_by_name(struct expander *expander, const struct instance *instance,
+                          const struct doc *name, bool before)
+{
+    struct value other = gr_follow(expander, gr_written(name, instance->scope));
+    if (other.kind != VALUE_NODE) {
+        if (other.kind > VALUE_NULL)
+            gr_error(expander->context, "wrong-kind", other.place,
+                     "'before' and 'after' take nodes, but found %s", gr_describe(expander, other));
+        return;
+    }
+    const struct instance *earlier = before ? instance : other.instance;
+    const struct instance *later = before ? other.instance : instance;
+    void **ops = expander->graph->ops.items;
+    for (uint32_t i = later->first_op; i < later->end_op; i++)
+        for (uint32_t k = earlier->first_op; k < earlier->end_op; k++)
+            gr_push(expander->arena, &((struct op *)ops[i])->after, ops[k]);
+}
+
+static void apply_named_order(struct expander *expander, const struct instance *instance)
+{
+    for (int before = 0; before < 2; before++) {
+        const struct doc *names = gr_doc_get(instance->settings, before ? "before" : "after");
+        if (names && names->kind == DOC_SEQUENCE) {
+            EACH (const struct doc, name, names->children)
+                order_by_name(expander, instance, name, before);
+        } else if (names) {
+            order_by_name(expander, instance, names, before);
+        }
+    }
+    EACH (const struct instance, child, instance->children)
+        apply_named_order(expander, child);
+}
+
+void gr_expand(struct gr_graph *graph, const struct doc *file)
+{
+    struct context *context = &graph->context;
+    struct instance *root = NEW(&context->arena, struct instance);
+    *root = (struct instance){.name = "", .place = file->place, .body = file};
+    struct expander expander = {graph, context, &context->arena, &graph->exprs, .root = root};
+    gr_instantiate_children(&expander, root, 0);
+    graph->steps = (uint32_t)gr_steps(&expander)->constant;
+    /* All columns must be known before any node that moves rows is expanded. */
+    bind_all(&expander, root);
+    gr_stop_if_errors(context);
+    emit_all(&expander, root, (struct timing){PHASE_STEP, NULL, gr_constant(&graph->exprs, 1)});
+    apply_named_order(&expander, root);
+}

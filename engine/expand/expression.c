@@ -1,0 +1,403 @@
+/* Parses expressions by recursive descent. docs/graphs.md has the grammar. */
+#include "expand/expand.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NESTING = 64 };
+
+struct parser {
+    struct expander *expander;
+    struct expr_pool *pool;
+    struct value from;
+    const char *at;
+    uint32_t depth;
+    bool failed;
+};
+
+static struct expr *parse_or(struct parser *parser);
+
+static struct expr *fail(struct parser *parser, const char *problem)
+{
+    const struct doc *doc = parser->from.doc;
+    if (!parser->failed)
+        gr_error(parser->expander->context, "expression",
+                 doc->place.source ? doc->place : parser->from.place, "in '%.100s': %s", doc->text,
+                 problem);
+    parser->failed = true;
+    parser->at = "";
+    return NULL;
+}
+
+static struct expr *expected(struct parser *parser, const char *what)
+{
+    const char *found = *parser->at
+                            ? gr_format(parser->expander->arena, "before '%.20s'", parser->at)
+                        : strchr(parser->from.doc->text, '(')
+                            ? "at the end; inside {...}, an expression with a comma needs quotes"
+                            : "at the end";
+    return fail(parser, gr_format(parser->expander->arena, "expected %s %s", what, found));
+}
+
+static bool accept(struct parser *parser, const char *token)
+{
+    parser->at += strspn(parser->at, " \t\r\n");
+    size_t length = strlen(token);
+    if (!gr_starts_with(parser->at, token) ||
+        (isalpha((unsigned char)*token) && gr_reference_length(parser->at) != length))
+        return false;
+    parser->at += length;
+    return true;
+}
+
+static bool expect(struct parser *parser, const char *token)
+{
+    if (!accept(parser, token))
+        expected(parser, gr_format(parser->expander->arena, "'%s'", token));
+    return !parser->failed;
+}
+
+static struct expr *constant(struct parser *parser, double value)
+{
+    return gr_constant(parser->pool, value);
+}
+
+static struct expr *binary(struct parser *parser, enum expr_op op, struct expr *a, struct expr *b)
+{
+    return gr_binary(parser->pool, op, a, b);
+}
+
+static struct expr *negate(struct parser *parser, struct expr *a)
+{
+    return binary(parser, EXPR_SUBTRACT, constant(parser, 0), a);
+}
+
+static struct expr *invert(struct parser *parser, struct expr *a)
+{
+    return gr_unary(parser->pool, EXPR_NOT, a);
+}
+
+static struct expr *rounded(struct parser *parser, struct expr *a)
+{
+    return gr_unary(parser->pool, EXPR_FLOOR, binary(parser, EXPR_ADD, a, constant(parser, 0.5)));
+}
+
+static const char *read_name(struct parser *parser)
+{
+    accept(parser, "");
+    size_t length = gr_reference_length(parser->at);
+    if (!length) {
+        expected(parser, "a number or a name");
+        return NULL;
+    }
+    parser->at += length;
+    return gr_copy_text(parser->expander->arena, parser->at - length, length);
+}
+
+static struct value read_reference(struct parser *parser)
+{
+    const char *name = read_name(parser);
+    return name ? gr_resolve(parser->expander, name, parser->from) : (struct value){VALUE_ERROR};
+}
+
+/* The dimensions of the buffer or table that is named next. Returns its rank, 0 after an error. */
+static uint32_t read_shape(struct parser *parser, struct expr **shape)
+{
+    struct expander *expander = parser->expander;
+    struct value value = gr_follow(expander, read_reference(parser));
+    if (value.kind == VALUE_BUFFER) {
+        for (uint32_t axis = 0; axis < value.buffer->rank; axis++)
+            shape[axis] = gr_dim(expander->graph, value.buffer, axis);
+        return value.buffer->rank;
+    }
+    if (value.kind == VALUE_NODE && value.instance->type &&
+        value.instance->type->kind == NODE_TABLE) {
+        struct table *table = gr_as_table(expander, value);
+        shape[0] = table ? gr_leaf(parser->pool, EXPR_VALUE, table->rows, 0) : NULL;
+        return table != NULL;
+    }
+    if (value.kind != VALUE_ERROR)
+        gr_error(expander->context, "wrong-kind", value.place,
+                 "expected a buffer here, but found %s", gr_describe(expander, value));
+    return 0;
+}
+
+static struct expr *parse_measure(struct parser *parser, const char *function)
+{
+    struct expr *shape[GR_MAX_RANK] = {0};
+    accept(parser, "");
+    const char *name =
+        gr_copy_text(parser->expander->arena, parser->at, gr_reference_length(parser->at));
+    uint32_t rank = read_shape(parser, shape);
+    struct expr *axis = constant(parser, 0);
+    if (gr_same(function, "dim"))
+        axis = expect(parser, ",") ? parse_or(parser) : NULL;
+    if (!expect(parser, ")") || !rank || !axis)
+        return NULL;
+    if (gr_same(function, "size"))
+        return gr_product(parser->expander->graph, shape, 0, rank);
+    if (!axis->varies && axis->constant >= 0 && axis->constant < rank)
+        return shape[(uint32_t)axis->constant];
+    gr_error(parser->expander->context, "wrong-shape", parser->from.place,
+             "'%s' has %u dimension%s, counted from 0, so it has no dimension %g", name, rank,
+             rank == 1 ? "" : "s", axis->constant);
+    return NULL;
+}
+
+/* given(name), and either(name, otherwise) */
+static struct expr *parse_presence(struct parser *parser, bool with_fallback)
+{
+    struct value value = gr_follow_parameters(parser->expander, read_reference(parser));
+    struct expr *result = constant(parser, value.kind != VALUE_NULL);
+    if (with_fallback) {
+        result = expect(parser, ",") ? parse_or(parser) : NULL;
+        if (value.kind != VALUE_NULL)
+            result = gr_as_number(parser->expander, value);
+    }
+    return expect(parser, ")") && value.kind != VALUE_ERROR ? result : NULL;
+}
+
+/* Functions that are not one operator are written in terms of those that are. */
+enum derived {
+    DERIVED_NONE,
+    DERIVED_ABS,
+    DERIVED_ROUND,
+    DERIVED_LOG,
+    DERIVED_CLAMP,
+    DERIVED_DECAY
+};
+
+static const struct function {
+    const char *name;
+    uint32_t arguments;
+    enum expr_op op;
+    enum derived derived;
+} FUNCTIONS[] = {
+    {"min", 2, EXPR_MIN, DERIVED_NONE},     {"max", 2, EXPR_MAX, DERIVED_NONE},
+    {"mod", 2, EXPR_MOD, DERIVED_NONE},     {"ceil_div", 2, EXPR_CEIL_DIVIDE, DERIVED_NONE},
+    {"pow", 2, EXPR_POW, DERIVED_NONE},     {"floor", 1, EXPR_FLOOR, DERIVED_NONE},
+    {"ceil", 1, EXPR_CEIL, DERIVED_NONE},   {"sqrt", 1, EXPR_SQRT, DERIVED_NONE},
+    {"exp", 1, EXPR_EXP, DERIVED_NONE},     {"log2", 1, EXPR_LOG2, DERIVED_NONE},
+    {"if", 3, EXPR_IF, DERIVED_NONE},       {"abs", 1, .derived = DERIVED_ABS},
+    {"round", 1, .derived = DERIVED_ROUND}, {"log", 1, .derived = DERIVED_LOG},
+    {"clamp", 3, .derived = DERIVED_CLAMP}, {"decay", 2, .derived = DERIVED_DECAY},
+};
+
+/* From `first` at step 0 towards `last` at the end, by equal factors. */
+static struct expr *decay(struct parser *parser, struct expr *first, struct expr *last)
+{
+    struct expr *steps = binary(parser, EXPR_MAX, gr_steps(parser->expander), constant(parser, 1));
+    struct expr *done =
+        binary(parser, EXPR_DIVIDE, gr_leaf(parser->pool, EXPR_STEP, NULL, 0), steps);
+    struct expr *left = binary(parser, EXPR_SUBTRACT, constant(parser, 1), done);
+    return binary(parser, EXPR_MULTIPLY, binary(parser, EXPR_POW, first, left),
+                  binary(parser, EXPR_POW, last, done));
+}
+
+static struct expr *apply(struct parser *parser, const struct function *function,
+                          struct expr **args)
+{
+    switch (function->derived) {
+    case DERIVED_ABS:
+        return binary(parser, EXPR_MAX, args[0], negate(parser, args[0]));
+    case DERIVED_ROUND:
+        return rounded(parser, args[0]);
+    case DERIVED_LOG:
+        return binary(parser, EXPR_MULTIPLY, gr_unary(parser->pool, EXPR_LOG2, args[0]),
+                      constant(parser, M_LN2));
+    case DERIVED_CLAMP:
+        return binary(parser, EXPR_MIN, binary(parser, EXPR_MAX, args[0], args[1]), args[2]);
+    case DERIVED_DECAY:
+        return decay(parser, args[0], args[1]);
+    default:
+        return gr_operate(parser->pool, function->op, args);
+    }
+}
+
+static struct expr *parse_call(struct parser *parser, const char *name)
+{
+    static const char *const special[] = {"len", "dim", "size", "given", "either"};
+    struct expander *expander = parser->expander;
+    for (size_t i = 0; i < COUNT_OF(special); i++)
+        if (gr_same(name, special[i]))
+            return i < 3 ? parse_measure(parser, name) : parse_presence(parser, i == 4);
+    for (const struct function *function = FUNCTIONS; function < FUNCTIONS + COUNT_OF(FUNCTIONS);
+         function++) {
+        if (!gr_same(name, function->name))
+            continue;
+        struct expr *arguments[3] = {0};
+        for (uint32_t i = 0; i < function->arguments; i++)
+            arguments[i] = i == 0 || expect(parser, ",") ? parse_or(parser) : NULL;
+        return expect(parser, ")") ? apply(parser, function, arguments) : NULL;
+    }
+    struct list names = {0};
+    for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)
+        gr_push(expander->arena, &names, FUNCTIONS[i].name);
+    for (size_t i = 0; i < COUNT_OF(special); i++)
+        gr_push(expander->arena, &names, special[i]);
+    return fail(parser, gr_format(expander->arena, "there is no function '%s'%s", name,
+                                  gr_suggest(expander->context, name, &names)));
+}
+
+static struct expr *parse_literal(struct parser *parser)
+{
+    /* Digits may be grouped as in 30_000. */
+    char digits[64] = "";
+    size_t length = 0;
+    const char *at = parser->at;
+    for (; length + 1 < sizeof digits && *at; at++) {
+        bool exponent_sign =
+            (*at == '-' || *at == '+') && length && tolower(digits[length - 1]) == 'e';
+        if (!isalnum((unsigned char)*at) && *at != '.' && *at != '_' && !exponent_sign)
+            break;
+        if (*at != '_')
+            digits[length++] = *at;
+    }
+    char *end = NULL;
+    double value = strtod(digits, &end);
+    if (*end || !isfinite(value))
+        return fail(parser, gr_format(parser->expander->arena, "'%s' is not a number", digits));
+    parser->at = at;
+    if (*at != '%')
+        return constant(parser, value);
+    parser->at++;
+    return rounded(parser, binary(parser, EXPR_MULTIPLY, constant(parser, value / 100),
+                                  gr_steps(parser->expander)));
+}
+
+static struct expr *parse_primary(struct parser *parser)
+{
+    if (accept(parser, "(")) {
+        struct expr *inner = parse_or(parser);
+        return expect(parser, ")") ? inner : NULL;
+    }
+    if (isdigit((unsigned char)*parser->at) || *parser->at == '.')
+        return parse_literal(parser);
+    const char *name = read_name(parser);
+    if (!name)
+        return NULL;
+    if (accept(parser, "("))
+        return parse_call(parser, name);
+    return gr_as_number(parser->expander, gr_resolve(parser->expander, name, parser->from));
+}
+
+static struct expr *parse_unary(struct parser *parser)
+{
+    if (parser->depth == MAX_NESTING)
+        return fail(parser, "nested more than 64 deep");
+    parser->depth++;
+    gr_enter(parser->expander, parser->from.place);
+    struct expr *result = NULL;
+    if (accept(parser, "-")) {
+        result = negate(parser, parse_unary(parser));
+    } else {
+        accept(parser, "+");
+        result = parse_primary(parser);
+        if (accept(parser, "**"))
+            result = binary(parser, EXPR_POW, result, parse_unary(parser));
+    }
+    gr_leave(parser->expander);
+    parser->depth--;
+    return result;
+}
+
+static struct expr *parse_product(struct parser *parser)
+{
+    struct expr *result = parse_unary(parser);
+    for (;;) {
+        if (accept(parser, "//"))
+            result = binary(parser, EXPR_FLOOR_DIVIDE, result, parse_unary(parser));
+        else if (accept(parser, "/"))
+            result = binary(parser, EXPR_DIVIDE, result, parse_unary(parser));
+        else if (accept(parser, "*"))
+            result = binary(parser, EXPR_MULTIPLY, result, parse_unary(parser));
+        else if (accept(parser, "%"))
+            return fail(parser,
+                        "'%' only follows a number, as a share of the steps; use mod(a, b)");
+        else
+            return result;
+    }
+}
+
+static struct expr *parse_sum(struct parser *parser)
+{
+    struct expr *result = parse_product(parser);
+    for (;;) {
+        if (accept(parser, "+"))
+            result = binary(parser, EXPR_ADD, result, parse_product(parser));
+        else if (accept(parser, "-"))
+            result = binary(parser, EXPR_SUBTRACT, result, parse_product(parser));
+        else
+            return result;
+    }
+}
+
+static struct expr *parse_comparison(struct parser *parser)
+{
+    struct expr *left = parse_sum(parser);
+    if (accept(parser, "=="))
+        return binary(parser, EXPR_EQUAL, left, parse_sum(parser));
+    if (accept(parser, "!="))
+        return invert(parser, binary(parser, EXPR_EQUAL, left, parse_sum(parser)));
+    if (accept(parser, "<="))
+        return invert(parser, binary(parser, EXPR_LESS, parse_sum(parser), left));
+    if (accept(parser, ">="))
+        return invert(parser, binary(parser, EXPR_LESS, left, parse_sum(parser)));
+    if (accept(parser, "<"))
+        return binary(parser, EXPR_LESS, left, parse_sum(parser));
+    if (accept(parser, ">"))
+        return binary(parser, EXPR_LESS, parse_sum(parser), left);
+    return left;
+}
+
+static struct expr *parse_not(struct parser *parser)
+{
+    return accept(parser, "not") ? invert(parser, parse_comparison(parser))
+                                 : parse_comparison(parser);
+}
+
+static struct expr *parse_and(struct parser *parser)
+{
+    struct expr *result = parse_not(parser);
+    while (accept(parser, "and"))
+        result = binary(parser, EXPR_AND, result, parse_not(parser));
+    return result;
+}
+
+static struct expr *parse_or(struct parser *parser)
+{
+    struct expr *result = parse_and(parser);
+    while (accept(parser, "or"))
+        result = binary(parser, EXPR_OR, result, parse_and(parser));
+    return result;
+}
+
+uint32_t gr_parse_numbers(struct expander *expander, struct value value, struct expr **numbers,
+                          uint32_t most)
+{
+    struct parser parser = {expander, expander->pool, value, .at = value.doc->text};
+    expander->pool->place = value.place;
+    uint32_t count = 0;
+    bool sound = true;
+    do {
+        struct expr *parts[GR_MAX_RANK] = {0};
+        uint32_t part_count = 1;
+        if (most > 1 && accept(&parser, "shape") && expect(&parser, "(")) {
+            part_count = read_shape(&parser, parts);
+            expect(&parser, ")");
+        } else {
+            parts[0] = parse_or(&parser);
+        }
+        sound = sound && parts[0];
+        if (count + part_count > most)
+            fail(&parser, gr_format(expander->arena, "expected at most %u number%s", most,
+                                    most == 1 ? "" : "s"));
+        for (uint32_t i = 0; i < part_count && !parser.failed; i++)
+            numbers[count++] = parts[i];
+    } while (accept(&parser, ","));
+    if (*parser.at)
+        expected(&parser, "an operator");
+    return sound && !parser.failed ? count : 0;
+}

@@ -1,0 +1,183 @@
+/* Opens host nodes while the graph loads, and takes in what they publish. */
+#include "expand/expand.h"
+#include "run/host.h"
+
+#include <string.h>
+
+struct opening {
+    struct expander *expander;
+    struct instance *instance;
+};
+
+/* The slot of a result that is being published, or NULL after an error. */
+static struct value *result_slot(gr_host *host, const char *field)
+{
+    if (host->opening)
+        EACH (const struct binding, binding, host->node->bindings)
+            if (binding->field->kind == FIELD_GIVEN && gr_same(binding->field->name, field))
+                return &host->opening->instance->slots[binding_index].value;
+    gr_host_fail(host, GR_FAILED, NULL, "it gives '%s' outside 'open', or without declaring it",
+                 field);
+    return NULL;
+}
+
+void gr_host_give_text(gr_host *host, const char *field, const char *text)
+{
+    struct value *slot = result_slot(host, field);
+    if (slot && text)
+        *slot = (struct value){
+            VALUE_TEXT, host->node->place,
+            .text = gr_copy_text(host->opening->expander->arena, text, strlen(text))};
+}
+
+static struct expr *varying_number(struct expander *expander, const gr_varying *varying)
+{
+    if (varying->least >= varying->greatest || !varying->value)
+        return gr_constant(expander->pool, varying->greatest);
+    gr_varying *copy = NEW(expander->arena, gr_varying);
+    *copy = *varying;
+    return gr_leaf(expander->pool, EXPR_GIVEN, copy, 0);
+}
+
+void gr_host_give_varying(gr_host *host, const char *field, const gr_varying *varying)
+{
+    struct value *slot = result_slot(host, field);
+    if (slot)
+        *slot = (struct value){VALUE_NUMBER, host->node->place,
+                               .number = varying_number(host->opening->expander, varying)};
+}
+
+void gr_host_give_number(gr_host *host, const char *field, double value)
+{
+    gr_host_give_varying(host, field, &(gr_varying){.least = value, .greatest = value});
+}
+
+struct item_axis {
+    const struct item_set *set;
+    uint32_t axis;
+};
+
+static double selected_size(void *context, gr_clock clock)
+{
+    const struct item_axis *along = context;
+    return along->set->shapes[gr_selected_item(along->set, clock)][along->axis];
+}
+
+static void measure_items(struct expander *expander, struct buffer *buffer)
+{
+    struct item_set *set = buffer->items;
+    const gr_items *items = &set->items;
+    set->shapes = gr_alloc(expander->arena, MAX(items->count, 1), sizeof *set->shapes);
+    for (uint32_t item = 0; item < items->count; item++)
+        items->shape(items->context, item, set->shapes[item]);
+    for (uint32_t axis = 0; axis < items->rank; axis++) {
+        struct item_axis *along = NEW(expander->arena, struct item_axis);
+        *along = (struct item_axis){set, axis};
+        gr_varying size = {set->shapes[0][axis], set->shapes[0][axis], along, selected_size};
+        for (uint32_t item = 1; item < items->count; item++) {
+            size.least = MIN(size.least, set->shapes[item][axis]);
+            size.greatest = MAX(size.greatest, set->shapes[item][axis]);
+        }
+        buffer->shape[axis] = varying_number(expander, &size);
+    }
+}
+
+void gr_host_give_items(gr_host *host, const char *field, const gr_items *items)
+{
+    struct value *slot = result_slot(host, field);
+    if (!slot)
+        return;
+    if (!items->type || !items->element_size || !items->rank || items->rank > GR_MAX_RANK ||
+        !items->shape || !items->fill) {
+        gr_host_fail(host, GR_FAILED, NULL, "its '%s' lacks a type, a rank or a callback", field);
+        return;
+    }
+    struct expander *expander = host->opening->expander;
+    struct arena *arena = expander->arena;
+    struct element_type type = {gr_format(arena, "%s", items->type), items->element_size};
+    struct buffer *buffer =
+        gr_new_buffer(expander->graph, gr_format(arena, "%s.%s", host->node->name, field),
+                      host->node->place, type);
+    buffer->storage = STORAGE_ITEMS;
+    buffer->rank = items->rank;
+    buffer->items = NEW(arena, struct item_set);
+    *buffer->items = (struct item_set){.items = *items, .owner = host->node};
+    measure_items(expander, buffer);
+    *slot = (struct value){VALUE_BUFFER, host->node->place, .buffer = buffer};
+}
+
+static void array_shape(void *context, uint32_t item, uint32_t *shape)
+{
+    (void)item;
+    const gr_array *array = context;
+    memcpy(shape, array->shape, array->rank * sizeof *shape);
+}
+
+static gr_status array_fill(gr_host *host, void *context, uint32_t item, void *data)
+{
+    (void)host, (void)item;
+    const gr_array *array = context;
+    size_t bytes = gr_array_bytes(array);
+    if (bytes)
+        memcpy(data, array->data, bytes);
+    return GR_OK;
+}
+
+void gr_host_give_array(gr_host *host, const char *field, const gr_array *array)
+{
+    if (!result_slot(host, field))
+        return;
+    gr_array *copy = NEW(host->opening->expander->arena, gr_array);
+    *copy = *array;
+    gr_host_give_items(host, field,
+                       &(gr_items){array->type, array->element_size, array->rank, .count = 1,
+                                   .context = copy, .shape = array_shape, .fill = array_fill});
+}
+
+/* Only what `open` can read is needed now: the rest may depend on this node's results. */
+static bool bind_fixed_settings(struct expander *expander, struct instance *instance)
+{
+    bool sound = true;
+    EACH (const struct field, field, instance->type->fields) {
+        if (field->kind == FIELD_GIVEN)
+            instance->slots[field_index].value.kind = VALUE_NULL;
+        if (field->kind != FIELD_CONSTANT && field->kind != FIELD_TEXT)
+            continue;
+        struct value value = gr_field_value(expander, instance, field_index);
+        if (value.kind == VALUE_NUMBER)
+            sound &= gr_as_constant(expander, value,
+                                    gr_format(expander->arena, "'%s'", field->name)) != NULL;
+        sound &= value.kind != VALUE_ERROR;
+    }
+    return sound;
+}
+
+bool gr_open_host(struct expander *expander, struct instance *instance)
+{
+    if (instance->opening == IN_PROGRESS)
+        gr_error(expander->context, "cycle", instance->place,
+                 "a setting of '%s' depends on one of its own results", instance->path);
+    if (instance->opening != NOT_STARTED)
+        return instance->opening == SUCCEEDED;
+    instance->opening = IN_PROGRESS;
+    const gr_host_node *callbacks = instance->type->host;
+    struct host_node *node = NEW(expander->arena, struct host_node);
+    *node = (struct host_node){
+        expander->graph,    instance->type,
+        instance->path,     instance->place,
+        instance->bindings, gr_alloc(expander->arena, callbacks->state_size + 1, 1)};
+    instance->host = node;
+    gr_status status = GR_BAD_INPUT;
+    if (bind_fixed_settings(expander, instance)) {
+        struct opening opening = {expander, instance};
+        gr_host host = {.node = node, .opening = &opening};
+        host.clock.steps = expander->graph->steps;
+        gr_push(expander->arena, &expander->graph->hosts, node);
+        status = gr_call_host(&host, callbacks->open);
+        /* The node has told its own error, so this one is only counted. */
+        if (status != GR_OK)
+            gr_count_error(expander->context, status);
+    }
+    instance->opening = status == GR_OK ? SUCCEEDED : FAILED;
+    return status == GR_OK;
+}

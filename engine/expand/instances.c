@@ -1,0 +1,201 @@
+/* Builds the tree of nodes, and checks that each sets only what its type has. */
+#include "expand/expand.h"
+
+#include <string.h>
+
+enum { MAX_NESTING = 32 };
+
+static const char *const COMMON_KEYS[] = {"use",  "slang",  "nodes",  "variants",
+                                          "when", "repeat", "before", "after"};
+
+struct instance *gr_find_child(const struct instance *composite, const char *name)
+{
+    EACH (struct instance, child, composite->children)
+        if (gr_same(child->name, name))
+            return child;
+    return NULL;
+}
+
+static void set_type(struct expander *expander, struct instance *instance,
+                     const struct node_type *type)
+{
+    instance->type = type;
+    instance->broken = !type;
+    if (!type)
+        return;
+    instance->body = type->file;
+    instance->slots = gr_alloc(expander->arena, type->fields.count, sizeof(struct slot));
+    EACH (const struct field, field, type->fields) {
+        struct binding *binding = NEW(expander->arena, struct binding);
+        *binding = (struct binding){.field = field, .place = instance->place};
+        gr_push(expander->arena, &instance->bindings, binding);
+    }
+}
+
+static void use_type(struct expander *expander, struct instance *instance, const struct doc *use)
+{
+    struct value value = gr_follow_parameters(expander, gr_written(use, instance->scope));
+    const char *name = gr_as_text(expander, value);
+    set_type(expander, instance,
+             name ? gr_find_node_type(expander->context, name, value.place) : NULL);
+}
+
+static void use_variants(struct expander *expander, struct instance *leader,
+                         const struct doc *variants)
+{
+    leader->broken = true;
+    if (!gr_doc_expect_mapping(expander->context, variants, "'variants'"))
+        return;
+    struct value pin = gr_follow_parameters(
+        expander, gr_written(gr_doc_get(leader->settings, "variant"), leader->scope));
+    const char *pinned = pin.kind == VALUE_NULL ? "auto" : gr_as_text(expander, pin);
+    const struct instance blank = *leader;
+    EACH (const struct doc, variant, variants->children) {
+        if (!gr_same(pinned, "auto") && !gr_same(pinned, variant->key))
+            continue;
+        struct instance *instance = leader;
+        if (leader->variants.count) {
+            instance = NEW(expander->arena, struct instance);
+            *instance = blank;
+            instance->leader = leader;
+        }
+        instance->variant_name = variant->key;
+        use_type(expander, instance, variant);
+        if (instance->type && instance->type->kind != NODE_KERNEL) {
+            gr_error(expander->context, "wrong-form", variant->place, "a variant must be a kernel");
+            instance->broken = true;
+        }
+        gr_push(expander->arena, &leader->variants, instance);
+    }
+    if (pinned && !leader->variants.count) {
+        struct list names = gr_doc_keys(expander->context, variants);
+        gr_push(expander->arena, &names, "auto");
+        gr_error(expander->context, "unknown-variant",
+                 pin.kind == VALUE_NULL ? variants->place : pin.place, "there is no variant '%s'%s",
+                 pinned, gr_suggest(expander->context, pinned, &names));
+    }
+}
+
+static void instantiate(struct expander *expander, struct instance *instance, uint32_t depth)
+{
+    const struct doc *settings = instance->settings;
+    const struct doc *use = gr_doc_get(settings, "use");
+    const struct doc *slang = gr_doc_get(settings, "slang");
+    const struct doc *nodes = gr_doc_get(settings, "nodes");
+    const struct doc *variants = gr_doc_get(settings, "variants");
+    if (!!use + !!slang + !!nodes + !!variants != 1 || (slang && slang->kind != DOC_SCALAR)) {
+        gr_error(expander->context, "wrong-form", instance->place,
+                 "node '%s' needs 'use: TYPE', or else one of 'slang', 'nodes' and 'variants'",
+                 instance->name);
+        instance->broken = true;
+    } else if (use) {
+        use_type(expander, instance, use);
+    } else if (slang) {
+        set_type(expander, instance, gr_inline_kernel(expander->context, slang));
+    } else if (variants) {
+        use_variants(expander, instance, variants);
+    } else {
+        instance->broken = !gr_doc_expect_mapping(expander->context, nodes, "'nodes'");
+        instance->body = settings;
+    }
+    if (instance->body && !instance->broken)
+        gr_instantiate_children(expander, instance, depth + 1);
+}
+
+void gr_instantiate_children(struct expander *expander, struct instance *composite, uint32_t depth)
+{
+    const struct doc *nodes = gr_doc_get(composite->body, "nodes");
+    if (depth > MAX_NESTING)
+        gr_fatal(expander->context, "limit", composite->place,
+                 "composite nodes contain themselves, or nest more than %d deep", MAX_NESTING);
+    if (!nodes || nodes->kind != DOC_MAPPING) {
+        gr_error(expander->context, "wrong-form", composite->body->place,
+                 "the file has no 'nodes'");
+        return;
+    }
+    EACH (const struct doc, settings, nodes->children) {
+        if (++expander->instance_count > MAX_OPS)
+            gr_fatal(expander->context, "limit", settings->key_place,
+                     "more than %d nodes, with composites expanded", MAX_OPS);
+        const char *name = settings->key;
+        if (gr_reference_length(name) != strlen(name) || strpbrk(name, ".$") || !*name)
+            gr_error(expander->context, "wrong-name", settings->key_place,
+                     "a node's name is made of letters, digits, '_', and '-' before a letter");
+        struct instance *instance = NEW(expander->arena, struct instance);
+        *instance = (struct instance){.name = name,
+                                      .path = name,
+                                      .place = settings->key_place,
+                                      .settings = settings,
+                                      .scope = composite};
+        if (composite->path)
+            instance->path = gr_format(expander->arena, "%s/%s", composite->path, name);
+        /* What goes wrong inside a shipped composite is told at the user's line that uses it. */
+        if (composite->type &&
+            gr_starts_with(composite->type->path, expander->context->library.root))
+            instance->place = composite->place;
+        else if (!composite->type && composite->path &&
+                 composite->place.source != settings->key_place.source)
+            instance->place = composite->place;
+        gr_push(expander->arena, &composite->children, instance);
+        instantiate(expander, instance, depth);
+    }
+}
+
+static bool is_common_key(const struct instance *instance, const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(COMMON_KEYS); i++)
+        if (gr_same(key, COMMON_KEYS[i]))
+            return true;
+    return instance->variant_name && (gr_same(key, "variant") || gr_same(key, "work"));
+}
+
+/* The keys that may be set under `prefix`; a group of fields counts as one. */
+static struct list keys_under(struct expander *expander, const struct instance *instance,
+                              const char *prefix)
+{
+    if (!instance->type)
+        return (struct list){0};
+    struct list keys = gr_doc_keys(expander->context, gr_doc_get(instance->type->file, "params"));
+    EACH (const struct field, field, instance->type->fields) {
+        if (field->kind == FIELD_GIVEN || !gr_starts_with(field->name, prefix))
+            continue;
+        const char *rest = field->name + strlen(prefix);
+        const char *key = gr_copy_text(expander->arena, rest, strcspn(rest, "."));
+        if (!keys.count || !gr_same(keys.items[keys.count - 1], key))
+            gr_push(expander->arena, &keys, key);
+    }
+    return keys;
+}
+
+static void check_keys(struct expander *expander, struct instance *instance, struct value settings,
+                       const char *prefix)
+{
+    struct list keys = keys_under(expander, instance, prefix);
+    EACH (const struct doc, setting, settings.doc->children) {
+        if (!*prefix && is_common_key(instance, setting->key))
+            continue;
+        bool known = false;
+        EACH (const char, key, keys)
+            known |= gr_same(key, setting->key);
+        const char *name = gr_format(expander->arena, "%s%s", prefix, setting->key);
+        if (!known) {
+            struct list choices = keys;
+            choices.capacity = choices.count;
+            if (!*prefix)
+                gr_push(expander->arena, &choices, "when");
+            gr_error(expander->context, "unknown-key", setting->key_place,
+                     "'%s' has no port or setting '%s'%s", instance->path, name,
+                     gr_suggest(expander->context, setting->key, &choices));
+        } else if (!instance->body && !gr_find_field(instance->type, name)) {
+            struct value group =
+                gr_follow_parameters(expander, gr_written(setting, settings.instance));
+            if (group.kind == VALUE_WRITTEN && group.doc->kind == DOC_MAPPING)
+                check_keys(expander, instance, group, gr_format(expander->arena, "%s.", name));
+        }
+    }
+}
+
+void gr_check_settings(struct expander *expander, struct instance *instance)
+{
+    check_keys(expander, instance, gr_written(instance->settings, instance->scope), "");
+}

@@ -1,0 +1,305 @@
+/* What a name such as `steps`, `$rate` or `node.port.grad` refers to. */
+#include "expand/expand.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <xxhash.h>
+
+enum { MAX_DEPTH = 1024, MAX_LOOKUPS = 1 << 20, MAX_STEPS = 10000000 };
+
+static const char *const BUILT_IN_NAMES[] = {"step",    "steps", "iteration", "seed",
+                                             "node_id", "true",  "false"};
+
+void gr_enter(struct expander *expander, struct place place)
+{
+    if (++expander->depth > MAX_DEPTH || ++expander->lookups > MAX_LOOKUPS)
+        gr_fatal(expander->context, "limit", place,
+                 "this value depends on itself, or on too long a chain of others");
+}
+
+void gr_leave(struct expander *expander)
+{
+    expander->depth--;
+}
+
+struct value gr_written(const struct doc *doc, struct instance *scope)
+{
+    return (struct value){.kind = gr_doc_is_set(doc) ? VALUE_WRITTEN : VALUE_NULL,
+                          .place = doc ? doc->place : NOWHERE,
+                          .doc = doc,
+                          .instance = scope};
+}
+
+static bool starts_name(char c)
+{
+    return isalpha((unsigned char)c) || c == '_';
+}
+
+size_t gr_reference_length(const char *text)
+{
+    size_t length = text[0] == '$';
+    if (!starts_name(text[length]))
+        return 0;
+    /* A hyphen before a letter is part of a name: `a - b` and `a-1` subtract, `a-b` does not. */
+    while (starts_name(text[length]) || isdigit((unsigned char)text[length]) ||
+           ((text[length] == '-' || text[length] == '.') && starts_name(text[length + 1])))
+        length++;
+    return length;
+}
+
+static struct value number_value(struct expr *number, struct place place)
+{
+    return (struct value){number ? VALUE_NUMBER : VALUE_ERROR, place, .number = number};
+}
+
+static struct value node_value(struct instance *instance, const char *group, struct place place)
+{
+    return (struct value){instance->broken ? VALUE_ERROR : VALUE_NODE, place, .instance = instance,
+                          .text = group};
+}
+
+static struct value parameter_value(struct expander *expander, struct instance *composite,
+                                    const struct doc *declared)
+{
+    const struct doc *setting = gr_doc_get(composite->settings, declared->key);
+    struct value value = gr_follow_parameters(expander, gr_written(setting, composite->scope));
+    if (value.kind != VALUE_NULL)
+        return value;
+    if (!gr_same(declared->text, "required"))
+        return gr_written(declared, composite);
+    if (composite->scope)
+        gr_error(expander->context, "missing-setting", composite->place, "'%s' needs '%s'",
+                 composite->path, declared->key);
+    else
+        gr_error(expander->context, "missing-setting", declared->key_place,
+                 "this graph needs %s=... on the command line", declared->key);
+    return (struct value){VALUE_ERROR};
+}
+
+/* A field, or a group of fields, of a kernel or host node. False if there is neither. */
+static bool find_field(struct expander *expander, struct value node, const char *name,
+                       const struct doc *asker, struct value *found)
+{
+    const char *full = gr_format(expander->arena, "%s%s", node.text, name);
+    const char *group = gr_format(expander->arena, "%s.", full);
+    EACH (const struct field, field, node.instance->type->fields) {
+        if (gr_same(field->name, full) && !(asker && asker == field->fallback)) {
+            *found = gr_field_value(expander, node.instance, field_index);
+            return true;
+        }
+        if (gr_starts_with(field->name, group)) {
+            *found = node_value(node.instance, group, node.place);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void list_names(struct expander *expander, const struct instance *instance,
+                       const char *group, bool from_inside, struct list *names)
+{
+    struct arena *arena = expander->arena;
+    const char *parts[] = {from_inside || !instance->type ? "nodes" : "outputs", "params"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        struct list keys = gr_doc_keys(expander->context, gr_doc_get(instance->body, parts[i]));
+        EACH (const char, key, keys)
+            gr_push(arena, names, key);
+    }
+    if (instance->type)
+        EACH (const struct field, field, instance->type->fields)
+            if (gr_starts_with(field->name, group))
+                gr_push(arena, names, field->name + strlen(group));
+}
+
+struct expr *gr_steps(struct expander *expander)
+{
+    const struct doc *declared = gr_doc_get(gr_doc_get(expander->root->body, "params"), "steps");
+    if (expander->steps)
+        return expander->steps;
+    struct expr *steps = gr_constant(expander->pool, 1);
+    if (declared)
+        steps = gr_as_constant(expander, gr_written(declared, expander->root), "'steps'");
+    if (!steps)
+        gr_stop_if_errors(expander->context);
+    else if (declared && !(steps->constant >= 0 && steps->constant <= MAX_STEPS &&
+                           steps->constant == floor(steps->constant)))
+        gr_fatal(expander->context, "out-of-range", declared->place,
+                 "'steps' must be a whole number from 0 to %d", MAX_STEPS);
+    expander->steps = steps;
+    return steps;
+}
+
+static bool find_built_in(struct expander *expander, const char *name, struct value from,
+                          struct value *found)
+{
+    struct expr_pool *pool = expander->pool;
+    const struct doc *seed = gr_doc_get(gr_doc_get(expander->root->body, "params"), "seed");
+    const char *path = from.instance->path ? from.instance->path : "";
+    struct expr *number = NULL;
+    if (gr_same(name, "seed") && seed) {
+        *found = gr_written(seed, expander->root);
+        return true;
+    }
+    if (gr_same(name, "step"))
+        number = gr_leaf(pool, EXPR_STEP, NULL, 0);
+    else if (gr_same(name, "iteration"))
+        number = gr_leaf(pool, EXPR_ITERATION, NULL, 0);
+    else if (gr_same(name, "steps"))
+        number = gr_steps(expander);
+    else if (gr_same(name, "node_id"))
+        number = gr_constant(pool, XXH32(path, strlen(path), 0));
+    else if (gr_same(name, "true") || gr_same(name, "True") || gr_same(name, "TRUE"))
+        number = gr_constant(pool, 1);
+    else if (gr_same(name, "false") || gr_same(name, "False") || gr_same(name, "FALSE") ||
+             gr_same(name, "seed"))
+        number = gr_constant(pool, 0);
+    *found = number_value(number, from.place);
+    return number;
+}
+
+static bool is_group(const struct instance *instance)
+{
+    return !instance->type && instance->scope;
+}
+
+static struct value look_up(struct expander *expander, const char *name, bool parameters_first,
+                            struct value from)
+{
+    struct value found = {VALUE_ERROR};
+    struct instance *scope = from.instance;
+    if (!scope->body &&
+        find_field(expander, node_value(scope, "", from.place), name, from.doc, &found))
+        return found;
+    for (; scope && scope->body; scope = is_group(scope) ? scope->scope : NULL) {
+        const struct doc *declared = gr_doc_get(gr_doc_get(scope->body, "params"), name);
+        struct instance *child = gr_find_child(scope, name);
+        /* In `seed: seed`, the default cannot mean the parameter itself. */
+        if (declared && declared != from.doc && (parameters_first || !child))
+            return parameter_value(expander, scope, declared);
+        if (child)
+            return node_value(child, "", from.place);
+    }
+    if (find_built_in(expander, name, from, &found))
+        return found;
+
+    struct list names = {0};
+    for (scope = from.instance; scope; scope = is_group(scope) ? scope->scope : NULL)
+        list_names(expander, scope, "", true, &names);
+    for (size_t i = 0; i < COUNT_OF(BUILT_IN_NAMES); i++)
+        gr_push(expander->arena, &names, BUILT_IN_NAMES[i]);
+    const char *hint = gr_suggest(expander->context, name, &names);
+    if (!gr_starts_with(hint, "; did"))
+        hint = strchr(name, '-') ? "; to subtract, put spaces around '-'" : "";
+    gr_error(expander->context, "unknown-name", from.place,
+             "'%s' is not a number, nor the name of a node or parameter%s", name, hint);
+    return (struct value){VALUE_ERROR};
+}
+
+static bool find_member(struct expander *expander, struct value owner, const char *name,
+                        struct value *found)
+{
+    struct instance *instance = owner.instance;
+    if (owner.kind == VALUE_BUFFER && gr_same(name, "grad")) {
+        *found = (struct value){VALUE_BUFFER, .buffer = gr_gradient_of(expander, owner.buffer)};
+        return true;
+    }
+    if (owner.kind == VALUE_WRITTEN) {
+        *found = gr_written(gr_doc_get(owner.doc, name), instance);
+        return found->doc;
+    }
+    if (owner.kind != VALUE_NODE)
+        return false;
+    if (!instance->body)
+        return find_field(expander, owner, name, NULL, found);
+    const struct doc *output = gr_doc_get(gr_doc_get(instance->body, "outputs"), name);
+    const struct doc *declared = gr_doc_get(gr_doc_get(instance->body, "params"), name);
+    struct instance *child = is_group(instance) ? gr_find_child(instance, name) : NULL;
+    if (output)
+        *found = gr_written(output, instance);
+    else if (declared)
+        *found = parameter_value(expander, instance, declared);
+    else if (child)
+        *found = node_value(child, "", owner.place);
+    return output || declared || child;
+}
+
+struct value gr_member(struct expander *expander, struct value owner, const char *name)
+{
+    owner = gr_follow(expander, owner);
+    struct value found = owner;
+    if (owner.kind == VALUE_ERROR || owner.kind == VALUE_NULL ||
+        find_member(expander, owner, name, &found)) {
+        found.place = owner.place;
+        return found;
+    }
+    struct list names = {0};
+    if (owner.kind == VALUE_NODE)
+        list_names(expander, owner.instance, owner.text, false, &names);
+    else if (owner.kind == VALUE_WRITTEN)
+        names = gr_doc_keys(expander->context, owner.doc);
+    else if (owner.kind == VALUE_BUFFER)
+        gr_push(expander->arena, &names, "grad");
+    gr_error(expander->context, "unknown-port", owner.place, "%s has no '%s'%s",
+             gr_describe(expander, owner), name, gr_suggest(expander->context, name, &names));
+    return (struct value){VALUE_ERROR};
+}
+
+struct value gr_resolve(struct expander *expander, const char *reference, struct value from)
+{
+    gr_enter(expander, from.place);
+    bool dollar = *reference == '$';
+    reference += dollar;
+    size_t length = strcspn(reference, ".");
+    struct value value =
+        look_up(expander, gr_copy_text(expander->arena, reference, length), dollar, from);
+    while (reference[length]) {
+        reference += length + 1;
+        length = strcspn(reference, ".");
+        value = gr_member(expander, value, gr_copy_text(expander->arena, reference, length));
+    }
+    gr_leave(expander);
+    return value;
+}
+
+static struct value follow(struct expander *expander, struct value value, bool bare_names)
+{
+    while (value.kind == VALUE_WRITTEN && value.doc->kind == DOC_SCALAR) {
+        const char *text = value.doc->text;
+        size_t length = gr_reference_length(text);
+        if (!length || text[length] || (!bare_names && *text != '$'))
+            break;
+        value = gr_resolve(expander, text, value);
+    }
+    return value;
+}
+
+struct value gr_follow_parameters(struct expander *expander, struct value value)
+{
+    return follow(expander, value, false);
+}
+
+struct value gr_follow(struct expander *expander, struct value value)
+{
+    return follow(expander, value, true);
+}
+
+const char *gr_describe(struct expander *expander, struct value value)
+{
+    switch (value.kind) {
+    case VALUE_WRITTEN:
+        if (value.doc->kind == DOC_SCALAR)
+            return gr_format(expander->arena, "'%s'", value.doc->text);
+        return value.doc->kind == DOC_MAPPING ? "a mapping" : "a list";
+    case VALUE_NUMBER:
+        return "a number";
+    case VALUE_TEXT:
+        return gr_format(expander->arena, "the text '%s'", value.text);
+    case VALUE_BUFFER:
+        return gr_format(expander->arena, "the buffer '%s'", value.buffer->name);
+    case VALUE_NODE:
+        return gr_format(expander->arena, "the node '%s'", value.instance->path);
+    default:
+        return "nothing";
+    }
+}

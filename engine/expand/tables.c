@@ -1,0 +1,180 @@
+/* Tables, their columns, and the ops that move their rows. */
+#include "expand/expand.h"
+#include "kernel/ports.h"
+
+#include <math.h>
+
+static const struct element_type UINT = {"uint", 4};
+
+static struct value value_of(struct expander *expander, struct instance *instance, const char *name)
+{
+    EACH (const struct field, field, instance->type->fields)
+        if (gr_same(field->name, name))
+            return gr_field_value(expander, instance, field_index);
+    return (struct value){VALUE_ERROR};
+}
+
+struct table *gr_open_table(struct expander *expander, struct instance *instance)
+{
+    if (instance->table)
+        return instance->table;
+    struct value value = value_of(expander, instance, "rows");
+    struct expr *rows = gr_as_constant(expander, value, "the number of rows to start with");
+    if (!rows)
+        return NULL;
+    if (!(rows->constant >= 0 && rows->constant <= INT32_MAX &&
+          rows->constant == floor(rows->constant))) {
+        gr_error(expander->context, "out-of-range", value.place,
+                 "a table's rows must be a whole number from 0 to %d, not %g", INT32_MAX,
+                 rows->constant);
+        return NULL;
+    }
+    struct table *table = NEW(expander->arena, struct table);
+    *table = (struct table){.name = instance->path, .first_rows = (uint32_t)rows->constant};
+    table->rows =
+        gr_new_buffer(expander->graph, gr_format(expander->arena, "%s.rows", instance->path),
+                      instance->place, UINT);
+    table->rows->storage = STORAGE_STATE;
+    table->rows->rows_of = table;
+    gr_push(expander->arena, &expander->graph->tables, table);
+    instance->table = table;
+    return table;
+}
+
+bool gr_make_column(struct expander *expander, struct instance *instance, const struct field *field,
+                    struct buffer *buffer)
+{
+    static const char *const policies[] = {"copy", "reset", "clear"};
+    struct table *table = gr_as_table(expander, gr_attribute(field->table, instance));
+    if (!table)
+        return false;
+    uint32_t policy = 0;
+    while (policy < COUNT_OF(policies) && !gr_same(field->moved->text, policies[policy]))
+        policy++;
+    uint32_t inner_rank = 0;
+    if (field->shape) {
+        inner_rank = gr_parse_numbers(expander, gr_attribute(field->shape, instance),
+                                      buffer->shape + 1, GR_MAX_RANK - 1);
+        if (!inner_rank)
+            return false;
+    }
+    if (policy == COUNT_OF(policies) ||
+        gr_product(expander->graph, buffer->shape, 1, inner_rank + 1)->varies) {
+        gr_error(
+            expander->context, "declaration", field->place,
+            "a Column takes \"copy\", \"reset\" or \"clear\", and a constant Shape for one row");
+        return false;
+    }
+    buffer->storage = STORAGE_STATE;
+    buffer->table = table;
+    buffer->moved = (enum moved)policy;
+    buffer->rank = inner_rank + 1;
+    buffer->shape[0] = gr_leaf(expander->pool, EXPR_VALUE, table->rows, 0);
+    gr_push(expander->arena, &table->columns, buffer);
+    return true;
+}
+
+struct mover {
+    struct gr_graph *graph;
+    const struct instance *instance;
+    struct timing timing;
+    struct op *previous;
+};
+
+/* One column at a time, so that all share the memory of one spare copy. */
+static struct op *emit(struct mover *mover, struct op *op)
+{
+    struct arena *arena = &mover->graph->context.arena;
+    if (mover->previous)
+        gr_push(arena, &op->after, mover->previous);
+    gr_push(arena, &mover->graph->ops, op);
+    mover->previous = op;
+    return op;
+}
+
+static struct op *emit_kernel(struct mover *mover, const char *kernel, const struct buffer *subject,
+                              struct expr *threads)
+{
+    const char *name = gr_format(&mover->graph->context.arena, "%s: %s %s", mover->instance->path,
+                                 kernel, subject->name);
+    return emit(mover, gr_engine_op(mover->graph, kernel, name, mover->instance->place,
+                                    mover->timing, threads));
+}
+
+static struct binding *connect(struct mover *mover, struct op *op, const char *port,
+                               struct buffer *buffer)
+{
+    struct binding *binding = gr_find_binding(&op->bindings, port);
+    gr_connect(mover->graph, binding, buffer);
+    return binding;
+}
+
+static void set(struct op *op, const char *setting, struct expr *value)
+{
+    gr_find_binding(&op->bindings, setting)->values[0] = value;
+}
+
+static struct binding *emit_store(struct mover *mover, struct buffer *target, struct expr *value)
+{
+    struct op *op = emit_kernel(mover, "store", target, gr_constant(&mover->graph->exprs, 1));
+    set(op, "value", value);
+    return connect(mover, op, "target", target);
+}
+
+static void move_column(struct mover *mover, struct buffer *column, struct buffer *sources,
+                        struct expr *rows)
+{
+    struct gr_graph *graph = mover->graph;
+    struct expr_pool *pool = &graph->exprs;
+    struct expr *words = gr_words(graph, column, rows);
+    struct buffer *spare =
+        gr_new_buffer(graph, gr_format(&graph->context.arena, "%s.moved", column->name),
+                      mover->instance->place, UINT);
+    spare->shape[0] = words;
+
+    struct op *gather = emit_kernel(mover, "gather", column, words);
+    connect(mover, gather, "column", column);
+    connect(mover, gather, "sources", sources);
+    connect(mover, gather, "moved", spare)->makes_buffer = true;
+    set(gather, "element_words", gr_constant(pool, column->type.size / 4.0));
+    set(gather, "rows_together", gr_constant(pool, column->interleaved ? 1 << INTERLEAVE_LOG2 : 1));
+    set(gather, "reset_fresh", gr_constant(pool, column->moved == MOVED_RESET));
+
+    struct expr *quads = gr_binary(pool, EXPR_CEIL_DIVIDE, words, gr_constant(pool, 4));
+    struct op *copy = emit_kernel(mover, "copy", column, quads);
+    connect(mover, copy, "source", spare);
+    connect(mover, copy, "target", column);
+    set(copy, "quads", quads);
+}
+
+void gr_emit_move_rows(struct expander *expander, struct instance *instance, struct timing timing)
+{
+    struct gr_graph *graph = expander->graph;
+    struct table *table = gr_as_table(expander, value_of(expander, instance, "table"));
+    struct buffer *sources = value_of(expander, instance, "sources").buffer;
+    struct value limit = value_of(expander, instance, "max_rows");
+    struct expr *max_rows = limit.kind == VALUE_NULL
+                                ? gr_constant(expander->pool, 0)
+                                : gr_as_constant(expander, limit, "'max_rows'");
+    if (!table || !sources || !max_rows)
+        return;
+
+    /* The new row count goes through a count of its own, whose capacity the table follows. */
+    struct mover mover = {graph, instance, .timing = timing};
+    struct buffer *request = gr_new_buffer(
+        graph, gr_format(expander->arena, "%s.rows", instance->path), instance->place, UINT);
+    request->is_count = true;
+    request->estimate = gr_constant(expander->pool, table->first_rows);
+    request->spare_limit = gr_to_uint(max_rows->constant);
+    gr_push(expander->arena, &table->requests, request);
+    emit_store(&mover, request, gr_dim(graph, sources, 0))->makes_buffer = true;
+
+    struct expr *rows = gr_leaf(expander->pool, EXPR_VALUE, request, 0);
+    EACH (struct buffer, column, table->columns) {
+        if (column->moved == MOVED_CLEAR)
+            emit(&mover, gr_clear_op(graph, column, rows, timing));
+        else
+            move_column(&mover, column, sources, rows);
+    }
+    emit_store(&mover, table->rows, rows);
+}

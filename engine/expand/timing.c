@@ -1,0 +1,139 @@
+/* `when` and `repeat`: in which phase, steps and loop a node runs. */
+#include "expand/expand.h"
+
+enum { MAX_REPEAT = 1000000 };
+
+static bool find_phase(const char *name, enum phase *phase)
+{
+    for (enum phase candidate = 0; candidate < PHASE_COUNT; candidate++)
+        if (gr_same(name, gr_phase_name(candidate))) {
+            *phase = candidate;
+            return true;
+        }
+    return false;
+}
+
+/* A number that the host can tell ahead of the GPU. NULL after an error. */
+static struct expr *host_number(struct expander *expander, struct value value)
+{
+    struct expr *number = gr_as_number(expander, value);
+    if (!number || !(number->varies & VARIES_ON_GPU))
+        return number;
+    gr_error(expander->context, "gpu-condition", value.place,
+             "'when' and 'repeat' are decided ahead of the GPU, so cannot use a number from it");
+    return NULL;
+}
+
+static struct expr *clause(struct expander *expander, const char *key, struct value value)
+{
+    struct expr_pool *pool = expander->pool;
+    struct expr *step = gr_leaf(pool, EXPR_STEP, NULL, 0);
+    struct expr *number = host_number(expander, value);
+    if (gr_same(key, "every")) {
+        /* A share of a very short run rounds to 0, which then means every step. */
+        if (number && !number->varies && !(number->constant >= 0))
+            gr_error(expander->context, "out-of-range", value.place, "'every' cannot be negative");
+        struct expr *period =
+            gr_binary(pool, EXPR_MAX, gr_unary(pool, EXPR_FLOOR, number), gr_constant(pool, 1));
+        return gr_unary(pool, EXPR_NOT, gr_binary(pool, EXPR_MOD, step, period));
+    }
+    if (gr_same(key, "from"))
+        return gr_unary(pool, EXPR_NOT, gr_binary(pool, EXPR_LESS, step, number));
+    if (gr_same(key, "until"))
+        return gr_binary(pool, EXPR_LESS, step, number);
+    if (gr_same(key, "at"))
+        return gr_binary(pool, EXPR_EQUAL, step, number);
+    return gr_unary(pool, EXPR_NOT, gr_unary(pool, EXPR_NOT, number));
+}
+
+static void narrow(struct expander *expander, struct timing *timing, struct expr *condition)
+{
+    if (condition)
+        timing->when = gr_binary(expander->pool, EXPR_AND, timing->when, condition);
+}
+
+static void enter_phase(struct expander *expander, struct timing *timing, enum phase phase)
+{
+    /* The steps and loop of the node around this one say nothing about another phase. */
+    if (phase != timing->phase)
+        *timing = (struct timing){phase, NULL,
+                                  gr_constant(expander->pool, !gr_is_constant(timing->when, 0))};
+}
+
+static void apply_clauses(struct expander *expander, struct timing *timing, struct value when)
+{
+    gr_doc_check_keys(expander->context, when.doc,
+                      (const char *const[]){"every", "from", "until", "at", "if", "phase", NULL});
+    const struct doc *named = gr_doc_get(when.doc, "phase");
+    enum phase phase = timing->phase;
+    if (named && !find_phase(named->text, &phase))
+        gr_error(expander->context, "wrong-form", named->place, "a phase is setup, step or final");
+    enter_phase(expander, timing, phase);
+    EACH (const struct doc, part, when.doc->children) {
+        struct value value = gr_follow_parameters(expander, gr_written(part, when.instance));
+        if (part == named || value.kind == VALUE_NULL)
+            continue;
+        if (!gr_same(part->key, "at") || value.kind != VALUE_WRITTEN ||
+            value.doc->kind != DOC_SEQUENCE) {
+            narrow(expander, timing, clause(expander, part->key, value));
+            continue;
+        }
+        struct expr *any = gr_constant(expander->pool, 0);
+        EACH (const struct doc, step, value.doc->children)
+            any = gr_binary(expander->pool, EXPR_OR, any,
+                            clause(expander, "at", gr_written(step, value.instance)));
+        narrow(expander, timing, any);
+    }
+}
+
+static void apply_repeat(struct expander *expander, struct instance *instance,
+                         struct timing *timing, struct value repeat)
+{
+    struct expr_pool *pool = expander->pool;
+    struct expr *count = host_number(expander, repeat);
+    if (!count)
+        return;
+    struct list iterations = {0};
+    gr_collect_subjects(expander->arena, count, EXPR_ITERATION, &iterations);
+    if (timing->loop || iterations.count) {
+        gr_error(expander->context, "nested-repeat", repeat.place,
+                 "a 'repeat' cannot stand inside another, or depend on 'iteration'");
+        return;
+    }
+    if (!(gr_bounds(expander->graph, count).greatest <= MAX_REPEAT)) {
+        gr_error(expander->context, "out-of-range", repeat.place, "'repeat' may be at most %d",
+                 MAX_REPEAT);
+        return;
+    }
+    narrow(expander, timing,
+           gr_unary(pool, EXPR_NOT, gr_binary(pool, EXPR_LESS, count, gr_constant(pool, 1))));
+    timing->loop = NEW(expander->arena, struct loop);
+    /* The host then never walks through the iterations of a step that has the loop off. */
+    struct expr *choices[3] = {timing->when, count, gr_constant(pool, 0)};
+    gr_collect_subjects(expander->arena, timing->when, EXPR_ITERATION, &iterations);
+    gr_collect_subjects(expander->arena, timing->when, EXPR_GIVEN, &iterations);
+    *timing->loop = (struct loop){instance->path,
+                                  iterations.count ? count : gr_operate(pool, EXPR_IF, choices)};
+    gr_push(expander->arena, &expander->graph->loops, timing->loop);
+}
+
+struct timing gr_timing_of(struct expander *expander, struct instance *instance,
+                           struct timing outer)
+{
+    struct timing timing = outer;
+    struct value when = gr_follow_parameters(
+        expander, gr_written(gr_doc_get(instance->settings, "when"), instance->scope));
+    enum phase phase = PHASE_STEP;
+    if (when.kind == VALUE_WRITTEN && when.doc->kind == DOC_MAPPING)
+        apply_clauses(expander, &timing, when);
+    else if (when.kind == VALUE_WRITTEN && find_phase(when.doc->text, &phase))
+        enter_phase(expander, &timing, phase);
+    else if (when.kind != VALUE_NULL)
+        narrow(expander, &timing, clause(expander, "if", when));
+
+    struct value repeat = gr_follow_parameters(
+        expander, gr_written(gr_doc_get(instance->settings, "repeat"), instance->scope));
+    if (repeat.kind != VALUE_NULL)
+        apply_repeat(expander, instance, &timing, repeat);
+    return timing;
+}

@@ -1,0 +1,249 @@
+/* Finds node types by name and loads each once. */
+#include "base/files.h"
+#include "kernel/node_type.h"
+#include "kernel/ports.h"
+#include "parse/graph_file.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MAX_SOURCE_BYTES = 1 << 22 };
+
+/* The nodes that the engine itself expands, described as host nodes are. */
+static const gr_host_node TABLE = {
+    .name = "table",
+    .doc = "Rows of lasting state. Any node adds a column with the Column attribute.",
+    .fields =
+        (const gr_field[]){{"rows", GR_FIELD_CONSTANT, .doc = "how many rows it starts with"}, {0}},
+};
+static const gr_host_node MOVE_ROWS = {
+    .name = "move-rows",
+    .doc = "Rebuilds every column of a table from a list of source rows: grows, prunes, reorders.",
+    .fields =
+        (const gr_field[]){{"table", GR_FIELD_TEXT, .doc = "the table, or one of its columns"},
+                           {"sources", GR_FIELD_INPUT, .doc = "one for each new row",
+                            .type = "RowSource", .element_size = ROW_SOURCE_BYTES},
+                           {"max_rows", GR_FIELD_CONSTANT,
+                            .doc = "no spare room is reserved beyond this", .optional = true},
+                           {0}},
+};
+
+struct field *gr_find_field(const struct node_type *type, const char *name)
+{
+    EACH (struct field, field, type->fields)
+        if (gr_same(field->name, name))
+            return field;
+    return NULL;
+}
+
+bool gr_field_makes_buffer(const struct field *field)
+{
+    return field->kind == FIELD_PORT && field->access != ACCESS_READ && !field->fallback &&
+           (field->shape || field->table);
+}
+
+static struct node_type *new_type(struct context *context, enum node_kind kind, const char *name,
+                                  const char *path)
+{
+    struct node_type *type = NEW(&context->arena, struct node_type);
+    *type = (struct node_type){.kind = kind, .name = name, .path = path, .help = ""};
+    return type;
+}
+
+static struct node_type *load_host_node(struct context *context, const gr_host_node *host)
+{
+    static const enum field_kind kinds[] = {
+        [GR_FIELD_CONSTANT] = FIELD_CONSTANT, [GR_FIELD_NUMBER] = FIELD_NUMBER,
+        [GR_FIELD_TEXT] = FIELD_TEXT,         [GR_FIELD_INPUT] = FIELD_PORT,
+        [GR_FIELD_OUTPUT] = FIELD_PORT,       [GR_FIELD_GIVES_NUMBER] = FIELD_GIVEN,
+        [GR_FIELD_GIVES_TEXT] = FIELD_GIVEN,  [GR_FIELD_GIVES_ITEMS] = FIELD_GIVEN};
+    enum node_kind kind = host == &TABLE       ? NODE_TABLE
+                          : host == &MOVE_ROWS ? NODE_MOVE_ROWS
+                                               : NODE_HOST;
+    struct node_type *type = new_type(context, kind, host->name, NULL);
+    type->host = host;
+    type->help = host->doc ? host->doc : "";
+    for (const gr_field *declared = host->fields; declared && declared->name; declared++) {
+        struct field *field = NEW(&context->arena, struct field);
+        *field = (struct field){
+            .name = declared->name,
+            .kind = kinds[declared->kind],
+            .help = declared->doc ? declared->doc : "",
+            .type = {declared->type, declared->element_size},
+            .optional = declared->optional,
+            .components = 1,
+            .access = declared->kind == GR_FIELD_OUTPUT ? ACCESS_WRITE : ACCESS_READ,
+        };
+        if (declared->fallback)
+            field->fallback = gr_doc_new(context, DOC_SCALAR, declared->fallback, NOWHERE);
+        if (declared->shape)
+            field->shape = gr_doc_new(context, DOC_SCALAR, declared->shape, NOWHERE);
+        if (kind == NODE_MOVE_ROWS && declared->kind == GR_FIELD_TEXT)
+            field->kind = FIELD_NODE;
+        gr_push(&context->arena, &type->fields, field);
+    }
+    return type;
+}
+
+static struct node_type *load_kernel(struct context *context, const char *name, struct place start,
+                                     const char *code, struct place asker)
+{
+    struct compiled_kernel compiled;
+    if (!gr_compile_kernel(context, start.source, code, asker, &compiled))
+        return NULL;
+    struct node_type *type = new_type(context, NODE_KERNEL, name, start.source->path);
+    type->spirv = compiled.spirv;
+    type->help = gr_leading_comment(&context->arena, start.source, "//");
+    gr_reflect_kernel(context, type, start, compiled.reflection);
+    return type;
+}
+
+static struct node_type *load_file(struct context *context, const char *name, const char *path,
+                                   struct place asker)
+{
+    EACH (struct node_type, known, context->node_types)
+        if (gr_same(known->path, path))
+            return known;
+    struct node_type *type = NULL;
+    if (gr_same(strrchr(path, '.'), ".slang")) {
+        const struct source *source = gr_read_source(&context->arena, path, MAX_SOURCE_BYTES);
+        if (source)
+            type = load_kernel(context, name, (struct place){source, 1, 0}, NULL, asker);
+        else
+            gr_error(context, "unreadable", asker, "cannot read '%s': %s", path, strerror(errno));
+    } else {
+        type = new_type(context, NODE_COMPOSITE, name, path);
+        type->file = gr_read_graph_file(context, path, asker);
+        type->help = gr_leading_comment(&context->arena, type->file->place.source, "#");
+    }
+    if (type)
+        gr_push(&context->arena, &context->node_types, type);
+    return type;
+}
+
+struct list gr_search_folders(struct context *context)
+{
+    struct list folders = {0};
+    for (const char *at = context->library.search_path; at && *at; at += *at == ':') {
+        size_t length = strcspn(at, ":");
+        if (length)
+            gr_push(&context->arena, &folders, gr_copy_text(&context->arena, at, length));
+        at += length;
+    }
+    return folders;
+}
+
+/* In the order in which they are tried. */
+static struct list node_folders(struct context *context, struct place asker)
+{
+    struct arena *arena = &context->arena;
+    const char *root = context->library.root;
+    struct list folders = {0};
+    const char *beside =
+        asker.source && asker.source->text ? gr_folder_of(arena, asker.source->path) : ".";
+    if (asker.source && !gr_same_file(beside, gr_join_path(arena, root, "graphs")))
+        gr_push(arena, &folders, beside);
+    struct list searched = gr_search_folders(context);
+    EACH (const char, folder, searched)
+        gr_push(arena, &folders, folder);
+    gr_push(arena, &folders, gr_join_path(arena, root, "nodes"));
+    /* Files directly in shaders/ are modules; its sub-folders hold the kernels. */
+    const char *shaders = gr_join_path(arena, root, "shaders");
+    struct list groups = gr_list_folder(arena, shaders);
+    EACH (const char, group, groups)
+        if (!strchr(group, '.') && !gr_same(group, "engine"))
+            gr_push(arena, &folders, gr_join_path(arena, shaders, group));
+    return folders;
+}
+
+static struct list host_nodes(struct context *context)
+{
+    struct list hosts = {0};
+    gr_push(&context->arena, &hosts, &TABLE);
+    gr_push(&context->arena, &hosts, &MOVE_ROWS);
+    for (const gr_host_node *const *host = context->library.host_nodes; host && *host; host++)
+        gr_push(&context->arena, &hosts, *host);
+    return hosts;
+}
+
+struct list gr_node_type_names(struct context *context, struct place asker)
+{
+    struct arena *arena = &context->arena;
+    struct list names = {0};
+    struct list folders = node_folders(context, asker);
+    EACH (const char, folder, folders) {
+        struct list files = gr_list_folder(arena, folder);
+        EACH (const char, file, files) {
+            const char *extension = strrchr(file, '.');
+            if (gr_same(extension, ".yaml") || gr_same(extension, ".slang"))
+                gr_push(arena, &names, gr_copy_text(arena, file, (size_t)(extension - file)));
+        }
+    }
+    struct list hosts = host_nodes(context);
+    EACH (const gr_host_node, host, hosts)
+        gr_push(arena, &names, host->name);
+    return names;
+}
+
+struct node_type *gr_find_node_type(struct context *context, const char *name, struct place asker)
+{
+    struct arena *arena = &context->arena;
+    static const char *const extensions[] = {"yaml", "slang"};
+    struct list folders = node_folders(context, asker);
+    EACH (const char, folder, folders)
+        for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+            const char *path =
+                gr_join_path(arena, folder, gr_format(arena, "%s.%s", name, extensions[i]));
+            if (gr_is_file(path) && !(asker.source && gr_same_file(path, asker.source->path)))
+                return load_file(context, name, path, asker);
+        }
+    struct list hosts = host_nodes(context);
+    EACH (const gr_host_node, host, hosts)
+        if (gr_same(host->name, name))
+            return load_host_node(context, host);
+    struct list names = gr_node_type_names(context, asker);
+    gr_error(context, "unknown-node", asker, "there is no node type '%s'%s", name,
+             gr_suggest(context, name, &names));
+    return NULL;
+}
+
+struct node_type *gr_engine_kernel(struct context *context, const char *name)
+{
+    const char *path =
+        gr_format(&context->arena, "%s/shaders/engine/%s.slang", context->library.root, name);
+    struct node_type *type = load_file(context, name, path, NOWHERE);
+    if (!type)
+        gr_fatal(context, "library", NOWHERE, "the library at '%s' is incomplete",
+                 context->library.root);
+    return type;
+}
+
+struct node_type *gr_inline_kernel(struct context *context, const struct doc *code)
+{
+    /* A block scalar's text begins on the line after its '|'. */
+    struct place start = {code->place.source, code->place.line + !!strchr(code->text, '\n'), 0};
+    const char *path = start.source->path;
+    const char *text = gr_format(&context->arena, "import graphrun;\n#line %u \"%s\"\n%s",
+                                 start.line, strpbrk(path, "\"\\\n") ? "graph" : path, code->text);
+    return load_kernel(context, "slang", start, text, code->place);
+}
+
+struct compile_request {
+    struct context context;
+    const char *path;
+};
+
+static gr_status compile_file(void *argument)
+{
+    struct compile_request *request = argument;
+    load_file(&request->context, request->path, request->path, NOWHERE);
+    return GR_OK;
+}
+
+gr_status gr_library_compile(const gr_library *library, const char *path)
+{
+    struct compile_request request = {.context.library = *library, .path = path};
+    gr_status status = gr_guard(&request.context, compile_file, &request);
+    gr_arena_free(&request.context.arena);
+    return status;
+}

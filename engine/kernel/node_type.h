@@ -1,0 +1,91 @@
+/* What a node of some type takes and gives, whether it is written in Slang, YAML or C. */
+#ifndef GR_KERNEL_NODE_TYPE_H
+#define GR_KERNEL_NODE_TYPE_H
+
+#include "parse/doc.h"
+
+enum field_kind {
+    FIELD_NUMBER,
+    FIELD_CONSTANT, /* of a kernel: a specialization constant */
+    FIELD_TEXT,
+    FIELD_NODE,
+    FIELD_PORT,
+    FIELD_GIVEN /* what a host node publishes when it is opened */
+};
+
+enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_UPDATE, ACCESS_ADD, ACCESS_ADD_ALL };
+enum scalar { SCALAR_NONE, SCALAR_FLOAT, SCALAR_UINT, SCALAR_INT, SCALAR_BOOL };
+
+struct element_type {
+    const char *name; /* NULL takes any type */
+    uint32_t size;
+};
+
+/* A port or a setting. The `doc`s are attribute texts, to be evaluated among the node's fields. */
+struct field {
+    const char *name;
+    enum field_kind kind;
+    struct place place;
+    const char *help;
+    struct element_type type;
+    struct doc *fallback;
+    bool optional;
+    uint32_t slot; /* byte offset in the kernel's uniform block, or specialization constant id */
+
+    enum scalar scalar;
+    uint32_t components;
+    struct doc *least, *greatest;
+
+    enum access access;
+    struct doc *shape, *table, *moved, *estimate;
+    bool interleaved;
+    uint32_t connected_id; /* of a kernel's optional port */
+};
+
+enum node_kind { NODE_KERNEL, NODE_HOST, NODE_COMPOSITE, NODE_TABLE, NODE_MOVE_ROWS };
+
+struct node_type {
+    enum node_kind kind;
+    const char *name;
+    const char *path;
+    const char *help;
+    struct list fields; /* struct field */
+
+    const struct source *spirv;
+    uint32_t block_bytes;
+    uint32_t group_size[3]; /* 0 where a specialization constant sets it */
+    struct doc *threads, *groups;
+
+    const gr_host_node *host;
+    struct doc *file; /* of a composite */
+};
+
+/* Finds a node beside the file that asks, on the search path, then in the library.
+ * NULL after an error. */
+struct node_type *gr_find_node_type(struct context *context, const char *name, struct place asker);
+/* One of the kernels in shaders/engine. Failure is fatal. */
+struct node_type *gr_engine_kernel(struct context *context, const char *name);
+struct node_type *gr_inline_kernel(struct context *context, const struct doc *code);
+struct list gr_node_type_names(struct context *context, struct place asker);
+/* The folders of the search path. */
+struct list gr_search_folders(struct context *context);
+
+struct field *gr_find_field(const struct node_type *type, const char *name);
+/* Whether the node makes the port's buffer itself, unless the graph connects another. */
+bool gr_field_makes_buffer(const struct field *field);
+
+/* ---- Slang ---- */
+
+struct compiled_kernel {
+    const struct source *spirv;
+    const struct source *reflection;
+};
+
+/* From the cache, or through the compiler. `code` replaces the file's text when it is not NULL. */
+bool gr_compile_kernel(struct context *context, const struct source *source, const char *code,
+                       struct place asker, struct compiled_kernel *compiled);
+/* Fills in the fields and dispatch size of `type`, looking for declarations from `start` on. */
+void gr_reflect_kernel(struct context *context, struct node_type *type, struct place start,
+                       const struct source *reflection);
+
+#endif

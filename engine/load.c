@@ -1,0 +1,76 @@
+/* Loading a graph: the compiler as a list of passes. */
+#include "compile/graph.h"
+
+#include "base/files.h"
+#include "parse/graph_file.h"
+
+#include <stdlib.h>
+
+struct request {
+    struct gr_graph *graph;
+    const gr_load_params *params;
+};
+
+static gr_status compile(void *argument)
+{
+    const struct request *request = argument;
+    struct gr_graph *graph = request->graph;
+    struct context *context = &graph->context;
+    const char *path = gr_find_graph(context, request->params->path, ".", NOWHERE);
+    struct doc *file = gr_read_graph_file(context, path, NOWHERE);
+    for (const char *const *given = request->params->overrides; given && *given; given++)
+        file = gr_apply_override(context, file, *given);
+    graph->text = gr_doc_emit(context, file);
+    gr_expand(graph, file);
+
+    static void (*const passes[])(struct gr_graph *) = {
+        gr_prune, gr_order,        gr_insert_clears, gr_insert_latches,
+        gr_check, gr_cut_sections, gr_schedule,      gr_set_first_capacities};
+    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+        gr_stop_if_errors(context);
+        passes[i](graph);
+    }
+    const struct buffer *too_large = gr_place(graph);
+    if (too_large)
+        gr_error(context, "too-large", too_large->place,
+                 "'%s' has no upper bound on its size, or could need more than 4 GiB",
+                 too_large->name);
+    return GR_OK;
+}
+
+gr_status gr_graph_load(const gr_load_params *params, gr_graph **loaded)
+{
+    *loaded = NULL;
+    struct gr_graph *graph = calloc(1, sizeof *graph);
+    if (!graph || !params->path || !params->library.root) {
+        gr_say(params->library.log, GR_ERROR, "wrong-call", NOWHERE, "%s",
+               graph ? "a graph's path and the library's root are needed" : "out of memory");
+        gr_status status = graph ? GR_BAD_INPUT : GR_FAILED;
+        free(graph);
+        return status;
+    }
+    graph->context.library = params->library;
+    graph->exprs.context = &graph->context;
+    graph->no_aliasing = params->no_aliasing;
+    graph->first_capacity = params->first_capacity;
+    /* Kernels index with 32 bits, which this keeps safe. The device may lower it. */
+    graph->max_allocation = 1ULL << 32;
+    graph->load_time = gr_seconds();
+    gr_status status = gr_guard(&graph->context, compile, &(struct request){graph, params});
+    if (status == GR_OK)
+        *loaded = graph;
+    else
+        gr_graph_free(graph);
+    return status;
+}
+
+void gr_graph_free(gr_graph *graph)
+{
+    if (!graph)
+        return;
+    EACH (struct host_node, node, graph->hosts)
+        if (node->type->host->close)
+            node->type->host->close(node->state);
+    gr_arena_free(&graph->context.arena);
+    free(graph);
+}

@@ -1,0 +1,38 @@
+/* A YAML (or JSON) document as a tree that remembers where each part was written. */
+#ifndef GR_PARSE_DOC_H
+#define GR_PARSE_DOC_H
+
+#include "base/report.h"
+
+enum doc_kind { DOC_NULL, DOC_SCALAR, DOC_SEQUENCE, DOC_MAPPING };
+
+struct doc {
+    enum doc_kind kind;
+    struct place place;
+    const char *text;
+    struct list children; /* struct doc */
+    const char *key;      /* of a mapping's child */
+    struct place key_place;
+    uint32_t weight; /* nodes in the subtree, with aliases expanded */
+    uint32_t height;
+};
+
+/* A syntax error or a broken limit is fatal. */
+struct doc *gr_doc_parse(struct context *context, const struct source *source);
+const char *gr_doc_emit(struct context *context, const struct doc *doc);
+
+struct doc *gr_doc_new(struct context *context, enum doc_kind kind, const char *text,
+                       struct place place);
+/* These accept NULL and any kind, and return NULL where there is no such thing. */
+struct doc *gr_doc_get(const struct doc *mapping, const char *key);
+const char *gr_doc_text(const struct doc *mapping, const char *key);
+bool gr_doc_is_set(const struct doc *doc);
+
+struct list gr_doc_keys(struct context *context, const struct doc *mapping);
+/* False, after an error, unless `doc` is a mapping. */
+bool gr_doc_expect_mapping(struct context *context, const struct doc *doc, const char *what);
+/* Reports each key that is not among the NULL-terminated `allowed`. */
+void gr_doc_check_keys(struct context *context, const struct doc *mapping,
+                       const char *const *allowed);
+
+#endif

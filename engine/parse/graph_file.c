@@ -1,0 +1,149 @@
+#include "parse/graph_file.h"
+
+#include "base/files.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MAX_FILE_BYTES = 1 << 20, MAX_EXTENDS = 16 };
+
+/* Which part of a file a mapping is: null removes a key everywhere but among the parameters. */
+enum region { REGION_TOP, REGION_PARAMS, REGION_OTHER };
+
+const char *gr_find_graph(struct context *context, const char *name, const char *folder,
+                          struct place asker)
+{
+    struct arena *arena = &context->arena;
+    const char *shipped = gr_join_path(arena, context->library.root, "graphs");
+    const char *paths[] = {gr_join_path(arena, folder, name), gr_join_path(arena, shipped, name)};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (gr_is_file(paths[i]) && !(asker.source && gr_same_file(paths[i], asker.source->path)))
+            return paths[i];
+    struct list names = gr_list_folder(arena, shipped);
+    gr_fatal(context, "no-graph", asker,
+             "there is no file '%s' and no shipped graph of that name%s", paths[0],
+             gr_suggest(context, name, &names));
+}
+
+static bool changes_type(const struct doc *base, const struct doc *over)
+{
+    const char *use = gr_doc_text(over, "use");
+    return use && !gr_same(use, gr_doc_text(base, "use"));
+}
+
+/* Returns a new tree: the inputs may share parts through YAML aliases. */
+static struct doc *merge(struct context *context, const struct doc *base, struct doc *over,
+                         enum region region)
+{
+    if (base->kind != DOC_MAPPING || over->kind != DOC_MAPPING || changes_type(base, over))
+        return over;
+    struct doc *merged = NEW(&context->arena, struct doc);
+    *merged = *base;
+    merged->children = (struct list){0};
+    EACH (struct doc, child, base->children) {
+        struct doc *change = gr_doc_get(over, child->key);
+        bool params = region == REGION_TOP && gr_same(child->key, "params");
+        if (!change || (change->kind == DOC_NULL && region == REGION_TOP))
+            gr_push(&context->arena, &merged->children, child);
+        else if (change->kind != DOC_NULL || region == REGION_PARAMS)
+            gr_push(&context->arena, &merged->children,
+                    merge(context, child, change, params ? REGION_PARAMS : REGION_OTHER));
+    }
+    EACH (struct doc, child, over->children)
+        if (!gr_doc_get(base, child->key) &&
+            !(region == REGION_TOP && gr_same(child->key, "extends")))
+            gr_push(&context->arena, &merged->children, child);
+    return merged;
+}
+
+static struct doc *read_file(struct context *context, const char *path, struct place asker,
+                             uint32_t depth)
+{
+    const struct source *source = gr_read_source(&context->arena, path, MAX_FILE_BYTES);
+    if (!source)
+        gr_fatal(context, "unreadable", asker, "cannot read '%s': %s", path,
+                 errno == EFBIG ? "a graph may be at most 1 MiB" : strerror(errno));
+    struct doc *file = gr_doc_parse(context, source);
+    if (file->kind != DOC_MAPPING)
+        gr_fatal(context, "wrong-form", file->place,
+                 "this is not a graph: expected a mapping with 'version: 1' and 'nodes'");
+    gr_doc_check_keys(
+        context, file,
+        (const char *const[]){"version", "extends", "params", "require", "nodes", "outputs", NULL});
+    const struct doc *version = gr_doc_get(file, "version");
+    if (!version)
+        gr_error(context, "version", file->place, "the file must say 'version: 1'");
+    else if (!gr_same(version->text, "1"))
+        gr_fatal(context, "version", version->place, "this graphrun reads 'version: 1' only");
+    EACH (struct doc, part, file->children)
+        if (gr_doc_is_set(part) && !gr_same(part->key, "version") && !gr_same(part->key, "extends"))
+            gr_doc_expect_mapping(context, part, gr_format(&context->arena, "'%s'", part->key));
+
+    const struct doc *extends = gr_doc_get(file, "extends");
+    if (!gr_doc_is_set(extends))
+        return file;
+    if (extends->kind != DOC_SCALAR)
+        gr_fatal(context, "wrong-form", extends->place, "'extends' takes one file name");
+    if (depth == MAX_EXTENDS)
+        gr_fatal(context, "limit", extends->place,
+                 "'extends' goes round in a circle, or more than %d files deep", MAX_EXTENDS);
+    const char *base_path =
+        gr_find_graph(context, extends->text, gr_folder_of(&context->arena, path), extends->place);
+    return merge(context, read_file(context, base_path, extends->place, depth + 1), file,
+                 REGION_TOP);
+}
+
+struct doc *gr_read_graph_file(struct context *context, const char *path, struct place asker)
+{
+    return read_file(context, path, asker, 0);
+}
+
+static struct doc *wrap(struct context *context, const char *key, struct doc *child)
+{
+    struct doc *mapping = gr_doc_new(context, DOC_MAPPING, NULL, child->place);
+    child->key = key;
+    gr_push(&context->arena, &mapping->children, child);
+    return mapping;
+}
+
+/* The shell has already had its turn with '$': what is left of it is part of a name. */
+static const char *escape_dollars(struct arena *arena, const char *text)
+{
+    char *escaped = gr_alloc(arena, strlen(text) + 1, 2);
+    for (char *out = escaped; *text; text++) {
+        if (*text == '$')
+            *out++ = '$';
+        *out++ = *text;
+    }
+    return escaped;
+}
+
+struct doc *gr_apply_override(struct context *context, struct doc *graph, const char *argument)
+{
+    struct arena *arena = &context->arena;
+    struct source *source = NEW(arena, struct source);
+    source->path = gr_format(arena, "argument '%s'", argument);
+    struct place place = {.source = source};
+    const char *equals = strchr(argument, '=');
+    if (!equals || equals == argument || !equals[1]) {
+        gr_error(context, "wrong-argument", place, "expected NAME=VALUE");
+        return graph;
+    }
+    char *name = gr_copy_text(arena, argument, (size_t)(equals - argument));
+    struct doc *change = gr_doc_new(context, gr_same(equals + 1, "null") ? DOC_NULL : DOC_SCALAR,
+                                    escape_dollars(arena, equals + 1), place);
+    bool of_node = strchr(name, '.');
+    for (char *dot = strrchr(name, '.'); dot; dot = strrchr(name, '.')) {
+        *dot = '\0';
+        change = wrap(context, dot + 1, change);
+    }
+    const char *part = of_node ? "nodes" : "params";
+    const struct doc *known = gr_doc_get(graph, part);
+    if (!gr_doc_get(known, name)) {
+        struct list names = gr_doc_keys(context, known);
+        gr_error(context, "unknown-parameter", place, "the graph has no %s '%s'%s",
+                 of_node ? "node" : "parameter", name, gr_suggest(context, name, &names));
+        return graph;
+    }
+    return merge(context, graph, wrap(context, part, wrap(context, name, change)), REGION_TOP);
+}

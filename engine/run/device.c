@@ -1,0 +1,304 @@
+#include "run/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    MAX_DEVICES = 64,
+    MAX_FAMILIES = 32,
+    NEEDED_SHARED_BYTES = 32768,
+    NEEDED_GROUP_THREADS = 256
+};
+
+/* What one physical device offers. The structs point at each other, so it is never copied. */
+struct survey {
+    VkPhysicalDeviceProperties2 properties;
+    VkPhysicalDeviceVulkan11Properties properties11;
+    VkPhysicalDeviceVulkan13Properties properties13;
+    VkPhysicalDeviceFeatures2 features;
+    VkPhysicalDeviceVulkan11Features features11;
+    VkPhysicalDeviceVulkan12Features features12;
+    VkPhysicalDeviceVulkan13Features features13;
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics;
+    uint64_t local_bytes;
+    uint32_t family, timestamp_bits, subgroup;
+    bool pins_subgroup;
+    const char *lacks; /* NULL when it is usable */
+};
+
+bool gr_vk_ok(const struct device *device, VkResult result, const char *doing)
+{
+    if (result == VK_SUCCESS)
+        return true;
+    const char *cause = result == VK_ERROR_OUT_OF_DEVICE_MEMORY  ? "out of device memory"
+                        : result == VK_ERROR_OUT_OF_HOST_MEMORY  ? "out of host memory"
+                        : result == VK_ERROR_DEVICE_LOST         ? "the device was lost"
+                        : result == VK_ERROR_INCOMPATIBLE_DRIVER ? "no Vulkan driver is installed"
+                                                                 : "the driver refused";
+    gr_say(device->log, GR_ERROR, "vulkan", NOWHERE, "%s: %s (VkResult %d)", doing, cause, result);
+    return false;
+}
+
+static bool has_extension(VkPhysicalDevice physical, const char *name)
+{
+    uint32_t count = 0;
+    vkEnumerateDeviceExtensionProperties(physical, NULL, &count, NULL);
+    VkExtensionProperties *extensions = calloc(count + 1, sizeof *extensions);
+    bool found = false;
+    if (extensions && vkEnumerateDeviceExtensionProperties(physical, NULL, &count, extensions) >= 0)
+        for (uint32_t i = 0; i < count; i++)
+            found |= gr_same(extensions[i].extensionName, name);
+    free(extensions);
+    return found;
+}
+
+static bool find_queue(VkPhysicalDevice physical, struct survey *survey)
+{
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES;
+    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    for (uint32_t i = 0; i < count; i++)
+        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+            survey->family = i;
+            survey->timestamp_bits = families[i].timestampValidBits;
+            return true;
+        }
+    return false;
+}
+
+static const char *first_lack(VkPhysicalDevice physical, struct survey *survey)
+{
+    const VkSubgroupFeatureFlags operations =
+        VK_SUBGROUP_FEATURE_VOTE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT |
+        VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_SHUFFLE_BIT;
+    const VkPhysicalDeviceLimits *limits = &survey->properties.properties.limits;
+    const struct {
+        bool present;
+        const char *name;
+    } needs[] = {
+        {find_queue(physical, survey), "a compute queue"},
+        {survey->features12.bufferDeviceAddress, "buffer device addresses"},
+        {survey->features12.scalarBlockLayout, "scalar block layout"},
+        {survey->features12.timelineSemaphore, "timeline semaphores"},
+        {survey->features13.maintenance4, "maintenance4"},
+        {(survey->properties11.subgroupSupportedOperations & operations) == operations,
+         "subgroup vote, arithmetic, ballot and shuffle"},
+        {survey->subgroup >= 8 && survey->subgroup <= 64, "a fixed subgroup width from 8 to 64"},
+        {limits->maxComputeSharedMemorySize >= NEEDED_SHARED_BYTES, "32 KiB of shared memory"},
+        {limits->maxComputeWorkGroupSize[0] >= NEEDED_GROUP_THREADS &&
+             limits->maxComputeWorkGroupInvocations >= NEEDED_GROUP_THREADS,
+         "workgroups of 256 threads"},
+    };
+    for (size_t i = 0; i < COUNT_OF(needs); i++)
+        if (!needs[i].present)
+            return needs[i].name;
+    return NULL;
+}
+
+static void take_survey(VkPhysicalDevice physical, struct survey *survey)
+{
+    *survey = (struct survey){
+        .properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &survey->properties11, {0}},
+        .properties11 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES,
+                         .pNext = &survey->properties13},
+        .properties13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES},
+        .features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                     .pNext = &survey->features11},
+        .features11 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+                       .pNext = &survey->features12},
+        .features12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+                       .pNext = &survey->features13},
+        .features13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES},
+        .atomics = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT},
+        .lacks = "Vulkan 1.3",
+    };
+    VkPhysicalDeviceMemoryProperties memory;
+    vkGetPhysicalDeviceMemoryProperties(physical, &memory);
+    for (uint32_t i = 0; i < memory.memoryHeapCount; i++)
+        if (memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+            survey->local_bytes = MAX(survey->local_bytes, memory.memoryHeaps[i].size);
+    vkGetPhysicalDeviceProperties(physical, &survey->properties.properties);
+    if (survey->properties.properties.apiVersion < VK_API_VERSION_1_3)
+        return;
+    if (has_extension(physical, VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME))
+        survey->features13.pNext = &survey->atomics;
+    vkGetPhysicalDeviceProperties2(physical, &survey->properties);
+    vkGetPhysicalDeviceFeatures2(physical, &survey->features);
+
+    uint32_t least = survey->properties13.minSubgroupSize;
+    uint32_t greatest = survey->properties13.maxSubgroupSize;
+    survey->pins_subgroup =
+        survey->features13.subgroupSizeControl &&
+        (survey->properties13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT);
+    survey->subgroup =
+        survey->pins_subgroup ? MAX(least, MIN(greatest, 32)) : survey->properties11.subgroupSize;
+    survey->lacks = first_lack(physical, survey);
+}
+
+/* Discrete before integrated before software; then the one with more memory. 0 is unusable. */
+static uint64_t merit(const struct survey *survey)
+{
+    VkPhysicalDeviceType type = survey->properties.properties.deviceType;
+    uint64_t tier = type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU     ? 4
+                    : type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU ? 3
+                    : type == VK_PHYSICAL_DEVICE_TYPE_CPU            ? 1
+                                                                     : 2;
+    return survey->lacks ? 0 : (tier << 48) + survey->local_bytes;
+}
+
+/* Returns how many devices there are, 0 after an error. */
+static uint32_t list_devices(struct device *device, VkPhysicalDevice *physicals)
+{
+    if (volkInitialize() != VK_SUCCESS) {
+        gr_say(device->log, GR_ERROR, "no-device", NOWHERE,
+               "the Vulkan loader (libvulkan.so.1) was not found; install it and a driver");
+        return 0;
+    }
+    VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                     .pEngineName = "graphrun",
+                                     .apiVersion = VK_API_VERSION_1_3};
+    VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                 .pApplicationInfo = &application};
+    if (!gr_vk_ok(device, vkCreateInstance(&info, NULL, &device->instance), "starting Vulkan"))
+        return 0;
+    volkLoadInstanceOnly(device->instance);
+    uint32_t count = MAX_DEVICES;
+    if (vkEnumeratePhysicalDevices(device->instance, &count, physicals) < 0 || count == 0) {
+        gr_say(device->log, GR_ERROR, "no-device", NOWHERE,
+               "there is no Vulkan device; install your GPU's driver, or Mesa's software one");
+        return 0;
+    }
+    return count;
+}
+
+static bool is_chosen(const char *choice, uint32_t index, const char *name)
+{
+    if (choice[strspn(choice, "0123456789")] == '\0' && strlen(choice) <= 2)
+        return strtoul(choice, NULL, 10) == index;
+    for (; *name; name++)
+        if (strncasecmp(name, choice, strlen(choice)) == 0)
+            return true;
+    return false;
+}
+
+/* The best of the devices that `choice` allows; `count` if it allows none. */
+static uint32_t choose(const VkPhysicalDevice *physicals, uint32_t count, const char *choice)
+{
+    uint32_t best = count;
+    uint64_t best_merit = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct survey survey;
+        take_survey(physicals[i], &survey);
+        if ((!choice || is_chosen(choice, i, survey.properties.properties.deviceName)) &&
+            (best == count || merit(&survey) > best_merit)) {
+            best = i;
+            best_merit = merit(&survey);
+        }
+    }
+    return best;
+}
+
+static bool create_device(struct device *device, struct survey *survey)
+{
+    /* Everything that is offered is enabled, for users' kernels, but for the costly robustness. */
+    survey->features.features.robustBufferAccess = VK_FALSE;
+    survey->features12.bufferDeviceAddressCaptureReplay = VK_FALSE;
+    survey->features13.robustImageAccess = VK_FALSE;
+    survey->features13.pNext = device->float_atomics ? &survey->atomics : NULL;
+    const char *extension = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
+    const float priority = 1;
+    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = device->family,
+                                     .queueCount = 1,
+                                     .pQueuePriorities = &priority};
+    VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                               .pNext = &survey->features,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
+                               .enabledExtensionCount = device->float_atomics,
+                               .ppEnabledExtensionNames = &extension};
+    if (!gr_vk_ok(device, vkCreateDevice(device->physical, &info, NULL, &device->handle),
+                  "opening the device"))
+        return false;
+    volkLoadDeviceTable(&device->vk, device->handle);
+    device->vk.vkGetDeviceQueue(device->handle, device->family, 0, &device->queue);
+    VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                    .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                    .queueFamilyIndex = device->family};
+    return gr_vk_ok(device,
+                    device->vk.vkCreateCommandPool(device->handle, &pool, NULL, &device->commands),
+                    "making a command pool");
+}
+
+gr_status gr_device_open(struct device *device, const char *choice, bool allow_float_atomics)
+{
+    VkPhysicalDevice physicals[MAX_DEVICES];
+    uint32_t count = list_devices(device, physicals);
+    if (count == 0)
+        return GR_FAILED;
+    uint32_t chosen = choose(physicals, count, choice && *choice ? choice : NULL);
+    if (chosen == count) {
+        gr_say(device->log, GR_ERROR, "no-device", NOWHERE,
+               "no device is numbered or named '%s'; 'graphrun devices' lists them", choice);
+        return GR_BAD_INPUT;
+    }
+    struct survey survey;
+    take_survey(physicals[chosen], &survey);
+    device->physical = physicals[chosen];
+    device->properties = survey.properties.properties;
+    if (survey.lacks) {
+        gr_say(device->log, GR_ERROR, "no-device", NOWHERE, "%s lacks %s",
+               device->properties.deviceName, survey.lacks);
+        return GR_FAILED;
+    }
+    if (device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU && !(choice && *choice))
+        gr_say(device->log, GR_WARNING, "software-device", NOWHERE,
+               "no GPU was found: %s is a software device, and hundreds of times slower",
+               device->properties.deviceName);
+    vkGetPhysicalDeviceMemoryProperties(device->physical, &device->heaps);
+    device->family = survey.family;
+    device->timestamp_bits = survey.timestamp_bits;
+    device->subgroup = survey.subgroup;
+    device->pins_subgroup = survey.pins_subgroup;
+    device->float_atomics = allow_float_atomics && survey.atomics.shaderBufferFloat32AtomicAdd;
+    device->max_allocation =
+        MIN(survey.properties11.maxMemoryAllocationSize, survey.properties13.maxBufferSize);
+    return create_device(device, &survey) ? GR_OK : GR_FAILED;
+}
+
+void gr_device_close(struct device *device)
+{
+    if (device->handle) {
+        gr_release(device, &device->staging);
+        device->vk.vkDestroyCommandPool(device->handle, device->commands, NULL);
+        device->vk.vkDestroyDevice(device->handle, NULL);
+    }
+    if (device->instance)
+        vkDestroyInstance(device->instance, NULL);
+}
+
+gr_status gr_print_devices(gr_log log, FILE *out)
+{
+    static const char *const kinds[] = {"other", "integrated", "discrete", "virtual", "software"};
+    struct device device = {.log = log};
+    VkPhysicalDevice physicals[MAX_DEVICES];
+    uint32_t count = list_devices(&device, physicals);
+    uint32_t best = choose(physicals, count, NULL);
+    for (uint32_t i = 0; i < count; i++) {
+        struct survey survey;
+        take_survey(physicals[i], &survey);
+        const VkPhysicalDeviceProperties *properties = &survey.properties.properties;
+        fprintf(out, "%u: %s (%s, %.1f GiB, Vulkan %u.%u", i, properties->deviceName,
+                kinds[properties->deviceType % COUNT_OF(kinds)],
+                (double)survey.local_bytes / (1 << 30),
+                VK_API_VERSION_MAJOR(properties->apiVersion),
+                VK_API_VERSION_MINOR(properties->apiVersion));
+        if (survey.lacks)
+            fprintf(out, ") unusable: lacks %s\n", survey.lacks);
+        else
+            fprintf(out, ", subgroups of %u)%s\n", survey.subgroup, i == best ? " default" : "");
+    }
+    gr_device_close(&device);
+    return count ? GR_OK : GR_FAILED;
+}

@@ -1,0 +1,110 @@
+#include "run/host.h"
+
+#include "base/files.h"
+
+static const struct binding *find(const gr_host *host, const char *field, uint32_t *index)
+{
+    EACH (const struct binding, binding, host->node->bindings)
+        if (gr_same(binding->field->name, field)) {
+            *index = binding_index;
+            return binding;
+        }
+    /* The getters take a const host, but a misspelt name must still fail the call. */
+    gr_host_fail((gr_host *)host, GR_FAILED, NULL, "it asks for '%s', which it does not declare",
+                 field);
+    return NULL;
+}
+
+bool gr_host_has(const gr_host *host, const char *field)
+{
+    uint32_t index = 0;
+    const struct binding *binding = find(host, field, &index);
+    return binding && (binding->values[0] || binding->text || binding->buffer);
+}
+
+double gr_host_number(const gr_host *host, const char *field)
+{
+    uint32_t index = 0;
+    const struct binding *binding = find(host, field, &index);
+    if (!binding || !binding->values[0])
+        return 0;
+    return host->numbers ? host->numbers[index] : binding->values[0]->constant;
+}
+
+const char *gr_host_text(const gr_host *host, const char *field)
+{
+    uint32_t index = 0;
+    const struct binding *binding = find(host, field, &index);
+    return binding ? binding->text : NULL;
+}
+
+gr_array gr_host_array(const gr_host *host, const char *field)
+{
+    uint32_t index = 0;
+    return find(host, field, &index) && host->arrays ? host->arrays[index] : (gr_array){0};
+}
+
+gr_clock gr_host_clock(const gr_host *host)
+{
+    return host->clock;
+}
+
+gr_stats gr_host_stats(const gr_host *host)
+{
+    gr_stats stats = host->stats;
+    stats.total_seconds = gr_seconds() - host->node->graph->load_time;
+    return stats;
+}
+
+const char *gr_host_graph_text(const gr_host *host)
+{
+    return host->node->graph->text;
+}
+
+gr_status gr_host_fail(gr_host *host, gr_status status, const char *field, const char *format, ...)
+{
+    const struct host_node *node = host->node;
+    const struct binding *binding = field ? gr_find_binding(&node->bindings, field) : NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    gr_vsay(node->graph->context.library.log, GR_ERROR, "host-node",
+            binding ? binding->place : node->place, format, arguments);
+    va_end(arguments);
+    host->status = status == GR_OK ? GR_FAILED : status;
+    return host->status;
+}
+
+void gr_host_say(gr_host *host, gr_severity severity, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    gr_vsay(host->node->graph->context.library.log, severity, "host-node", NOWHERE, format,
+            arguments);
+    va_end(arguments);
+}
+
+static gr_status conclude(gr_host *host, gr_status status)
+{
+    if (status != GR_OK && host->status == GR_OK)
+        gr_host_fail(host, status, NULL, "'%s' failed", host->node->name);
+    return host->status;
+}
+
+gr_status gr_call_host(gr_host *host, gr_status (*callback)(gr_host *, void *))
+{
+    return callback ? conclude(host, callback(host, host->node->state)) : GR_OK;
+}
+
+gr_status gr_fill_item(const struct item_set *set, uint32_t item, void *data)
+{
+    gr_host host = {.node = set->owner};
+    return conclude(&host, set->items.fill(&host, set->items.context, item, data));
+}
+
+size_t gr_array_bytes(const gr_array *array)
+{
+    size_t bytes = array->element_size;
+    for (uint32_t axis = 0; axis < array->rank; axis++)
+        bytes *= array->shape[axis];
+    return bytes;
+}

@@ -1,0 +1,23 @@
+/* Calling host nodes. */
+#ifndef GR_RUN_HOST_H
+#define GR_RUN_HOST_H
+
+#include "compile/graph.h"
+
+/* One call of one node. */
+struct gr_host {
+    struct host_node *node;
+    struct opening *opening; /* during `open` */
+    gr_clock clock;
+    gr_stats stats;
+    double *numbers;  /* by field, during `run` */
+    gr_array *arrays; /* likewise */
+    gr_status status; /* of the last error reported */
+};
+
+/* Calls `callback` if there is one, and makes sure that a failure has been explained. */
+gr_status gr_call_host(gr_host *host, gr_status (*callback)(gr_host *, void *));
+gr_status gr_fill_item(const struct item_set *set, uint32_t item, void *data);
+size_t gr_array_bytes(const gr_array *array);
+
+#endif

@@ -1,0 +1,188 @@
+/* Submits passes ahead of the GPU, retires them in order, and replays after an overflow. */
+#include "base/files.h"
+#include "run/runner.h"
+
+#include <string.h>
+
+gr_stats gr_current_stats(const struct runner *runner)
+{
+    gr_stats stats = runner->stats;
+    snprintf(stats.device, sizeof stats.device, "%s", runner->device.properties.deviceName);
+    stats.device_bytes = runner->device.bytes;
+    stats.peak_device_bytes = runner->device.peak_bytes;
+    stats.total_seconds = gr_seconds() - runner->graph->load_time;
+    return stats;
+}
+
+/* The sections of one phase, and the step at which it ends. */
+struct span {
+    enum phase phase;
+    uint32_t first, end, end_step;
+};
+
+static const struct section *section_at(const struct runner *runner, uint32_t index)
+{
+    return runner->graph->sections.items[index];
+}
+
+static void advance(struct runner *runner, struct span span)
+{
+    struct cursor *cursor = &runner->cursor;
+    const struct loop *loop = section_at(runner, cursor->section++)->loop;
+    if (loop &&
+        !(cursor->section < span.end && section_at(runner, cursor->section)->loop == loop)) {
+        gr_clock start = {cursor->clock.step, cursor->clock.steps, 0};
+        if (++cursor->clock.iteration < gr_to_uint(gr_evaluate(loop->count, start, NULL))) {
+            while (cursor->section > span.first &&
+                   section_at(runner, cursor->section - 1)->loop == loop)
+                cursor->section--;
+        } else {
+            cursor->clock.iteration = 0;
+        }
+    }
+    if (cursor->section == span.end) {
+        cursor->section = span.first;
+        cursor->clock.step++;
+    }
+}
+
+/* Works out which ops run, choosing variants. False when there is nothing to submit. */
+static bool prepare_pass(struct runner *runner, struct pass *pass)
+{
+    const struct section *section = section_at(runner, runner->cursor.section);
+    pass->cursor = runner->cursor;
+    bool any = false;
+    EACH (const struct op, op, section->ops) {
+        bool active = gr_evaluate(op->timing.when, pass->cursor.clock, NULL) != 0;
+        if (active && op->choice) {
+            struct sampler *sampler = &runner->samplers[op->choice->index];
+            if (sampler->chosen_at != runner->submitted + 1) {
+                sampler->chosen_at = runner->submitted + 1;
+                sampler->chosen = gr_sampler_choose(sampler);
+            }
+            active = sampler->chosen == op->option;
+        }
+        pass->active[op_index] = active;
+        any |= active && op != section->import;
+    }
+    return any;
+}
+
+static bool submit(struct runner *runner, const struct pass *pass, uint32_t slot)
+{
+    uint32_t *words = gr_slot_words(runner, slot);
+    words[STATUS_OVERFLOW] = 0;
+    gr_write_frame(runner, pass, words + runner->status_words);
+    VkCommandBuffer commands = gr_commands_for(runner, pass, slot);
+    if (!commands)
+        return false;
+    uint64_t finished = runner->submitted + 1;
+    VkTimelineSemaphoreSubmitInfo timeline = {.sType =
+                                                  VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                              .signalSemaphoreValueCount = 1,
+                                              .pSignalSemaphoreValues = &finished};
+    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                         .pNext = &timeline,
+                         .commandBufferCount = 1,
+                         .pCommandBuffers = &commands,
+                         .signalSemaphoreCount = 1,
+                         .pSignalSemaphores = &runner->timeline};
+    struct device *device = &runner->device;
+    if (!gr_vk_ok(device, device->vk.vkQueueSubmit(device->queue, 1, &info, VK_NULL_HANDLE),
+                  "submitting work"))
+        return false;
+    runner->submitted++;
+    runner->stats.submissions++;
+    return true;
+}
+
+static bool wait_for_pass(struct runner *runner, uint64_t count)
+{
+    struct device *device = &runner->device;
+    VkSemaphoreWaitInfo info = {
+        VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, NULL, 0, 1, &runner->timeline, &count};
+    return gr_vk_ok(device, device->vk.vkWaitSemaphores(device->handle, &info, UINT64_MAX),
+                    "running the graph");
+}
+
+/* The pass stopped short of any lasting write, and those behind it did nothing at all. */
+static bool grow_and_rewind(struct runner *runner, const struct pass *pass, const uint32_t *status)
+{
+    const struct latch *latch = runner->graph->latches.items[status[STATUS_OVERFLOW] - 1];
+    uint32_t needed = status[STATUS_LATCHES + latch->index];
+    if (!wait_for_pass(runner, runner->submitted))
+        return false;
+    runner->retired = runner->submitted;
+    runner->cursor = pass->cursor;
+    runner->stats.replays++;
+    runner->stats.drains++;
+    return !gr_report_too_large(runner, gr_grow(runner->graph, latch->source, needed)) &&
+           gr_apply_plan(runner) && gr_fill(&runner->device, &runner->control, sizeof(uint32_t), 0);
+}
+
+static gr_status retire_oldest(struct runner *runner)
+{
+    uint32_t slot = (uint32_t)(runner->retired % SLOTS);
+    const struct pass *pass = &runner->passes[slot];
+    const struct section *section = section_at(runner, pass->cursor.section);
+    const uint32_t *status = gr_slot_words(runner, slot);
+    if (!wait_for_pass(runner, ++runner->retired))
+        return GR_FAILED;
+    if (status[STATUS_OVERFLOW])
+        return grow_and_rewind(runner, pass, status) ? GR_OK : GR_FAILED;
+    if (section->phase == PHASE_STEP)
+        runner->stats.step_seconds = gr_seconds() - runner->steps_began;
+    gr_status result = gr_read_timestamps(runner, pass, slot) ? GR_OK : GR_FAILED;
+    EACH (const struct op, op, section->ops)
+        if (result == GR_OK && op->kind == OP_HOST && pass->active[op_index])
+            result = gr_serve_host(runner, op, pass->cursor.clock, status + STATUS_LATCHES);
+    return result;
+}
+
+static bool must_drain(const struct runner *runner, const struct pass *pass)
+{
+    EACH (const struct op, op, section_at(runner, pass->cursor.section)->ops)
+        if (pass->active[op_index] && gr_op_drains(op))
+            return true;
+    return false;
+}
+
+gr_status gr_run_phase(struct runner *runner, enum phase phase)
+{
+    struct gr_graph *graph = runner->graph;
+    gr_clock clock = gr_first_clock(graph, phase);
+    struct span span = {phase, .end_step = phase == PHASE_STEP ? graph->steps : clock.step + 1};
+    EACH (const struct section, section, graph->sections) {
+        span.first += section->phase < phase;
+        span.end += section->phase <= phase;
+    }
+    if (span.first == span.end)
+        return GR_OK;
+    runner->cursor = (struct cursor){span.first, clock};
+    if (phase == PHASE_STEP)
+        runner->steps_began = gr_seconds();
+
+    bool draining = false;
+    for (;;) {
+        uint64_t in_flight = runner->submitted - runner->retired;
+        bool all_submitted = runner->cursor.clock.step == span.end_step;
+        if (in_flight == SLOTS || (in_flight && (draining || all_submitted))) {
+            gr_status status = retire_oldest(runner);
+            if (status != GR_OK)
+                return status;
+            continue;
+        }
+        if (all_submitted)
+            return GR_OK;
+        uint32_t slot = (uint32_t)(runner->submitted % SLOTS);
+        struct pass *pass = &runner->passes[slot];
+        draining = false;
+        if (prepare_pass(runner, pass)) {
+            if (!submit(runner, pass, slot))
+                return GR_FAILED;
+            draining = must_drain(runner, pass);
+            runner->stats.drains += draining;
+        }
+        advance(runner, span);
+    }
+}

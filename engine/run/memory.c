@@ -1,0 +1,185 @@
+/* Device memory, and the transfers that happen between submissions. */
+#include "run/device.h"
+
+#include <string.h>
+
+enum { STAGING_BYTES = 4 << 20 };
+
+static uint32_t find_memory_type(const struct device *device, uint32_t allowed, bool for_host)
+{
+    const VkMemoryPropertyFlags coherent =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    const VkMemoryPropertyFlags wishes[] = {for_host ? coherent | VK_MEMORY_PROPERTY_HOST_CACHED_BIT
+                                                     : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+                                            for_host ? coherent : 0};
+    for (size_t wish = 0; wish < COUNT_OF(wishes); wish++)
+        for (uint32_t type = 0; type < device->heaps.memoryTypeCount; type++)
+            if ((allowed >> type & 1) &&
+                (device->heaps.memoryTypes[type].propertyFlags & wishes[wish]) == wishes[wish])
+                return type;
+    return 0; /* the specification promises that this is not reached */
+}
+
+static VkResult allocate(struct device *device, struct memory *memory, bool for_host)
+{
+    const struct VolkDeviceTable *vk = &device->vk;
+    VkBufferCreateInfo buffer = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = memory->bytes,
+        .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                 VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    VkResult result = vk->vkCreateBuffer(device->handle, &buffer, NULL, &memory->buffer);
+    if (result != VK_SUCCESS)
+        return result;
+    VkMemoryRequirements needs;
+    vk->vkGetBufferMemoryRequirements(device->handle, memory->buffer, &needs);
+    VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size,
+                                 find_memory_type(device, needs.memoryTypeBits, for_host)};
+    VkDeviceMemory allocation = VK_NULL_HANDLE;
+    result = vk->vkAllocateMemory(device->handle, &info, NULL, &allocation);
+    if (result != VK_SUCCESS)
+        return result;
+    memory->allocation = allocation;
+    memory->allocated_bytes = needs.size;
+    device->bytes += needs.size;
+    device->peak_bytes = MAX(device->peak_bytes, device->bytes);
+    result = vk->vkBindBufferMemory(device->handle, memory->buffer, allocation, 0);
+    if (result != VK_SUCCESS)
+        return result;
+    VkBufferDeviceAddressInfo address = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL,
+                                         memory->buffer};
+    memory->address = vk->vkGetBufferDeviceAddress(device->handle, &address);
+    return for_host
+               ? vk->vkMapMemory(device->handle, allocation, 0, VK_WHOLE_SIZE, 0, &memory->mapped)
+               : VK_SUCCESS;
+}
+
+bool gr_allocate(struct device *device, struct memory *memory, uint64_t bytes, bool for_host,
+                 const char *purpose)
+{
+    *memory = (struct memory){.bytes = bytes};
+    VkResult result = allocate(device, memory, for_host);
+    if (result == VK_SUCCESS)
+        return true;
+    gr_release(device, memory);
+    char doing[512];
+    snprintf(doing, sizeof doing, "allocating %.1f MiB for %s, with %.1f MiB in use",
+             (double)bytes / (1 << 20), purpose, (double)device->bytes / (1 << 20));
+    return gr_vk_ok(device, result, doing);
+}
+
+void gr_release(struct device *device, struct memory *memory)
+{
+    device->vk.vkDestroyBuffer(device->handle, memory->buffer, NULL);
+    device->vk.vkFreeMemory(device->handle, memory->allocation, NULL);
+    device->bytes -= memory->allocated_bytes;
+    *memory = (struct memory){0};
+}
+
+static bool begin_transfer(struct device *device)
+{
+    VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                        .commandPool = device->commands,
+                                        .commandBufferCount = 1};
+    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    VkResult result = device->transfer ? VK_SUCCESS
+                                       : device->vk.vkAllocateCommandBuffers(device->handle, &info,
+                                                                             &device->transfer);
+    if (result == VK_SUCCESS)
+        result = device->vk.vkBeginCommandBuffer(device->transfer, &begin);
+    return gr_vk_ok(device, result, "recording a transfer");
+}
+
+static bool end_transfer(struct device *device)
+{
+    const struct VolkDeviceTable *vk = &device->vk;
+    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
+                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+    vk->vkCmdPipelineBarrier(device->transfer, VK_PIPELINE_STAGE_TRANSFER_BIT,
+                             VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                             &barrier, 0, NULL, 0, NULL);
+    VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                           .commandBufferCount = 1,
+                           .pCommandBuffers = &device->transfer};
+    VkResult result = vk->vkEndCommandBuffer(device->transfer);
+    if (result == VK_SUCCESS)
+        result = vk->vkQueueSubmit(device->queue, 1, &submit, VK_NULL_HANDLE);
+    if (result == VK_SUCCESS)
+        result = vk->vkQueueWaitIdle(device->queue);
+    return gr_vk_ok(device, result, "transferring data");
+}
+
+static bool copy(struct device *device, const struct memory *from, const struct memory *to,
+                 VkBufferCopy region)
+{
+    if (!begin_transfer(device))
+        return false;
+    device->vk.vkCmdCopyBuffer(device->transfer, from->buffer, to->buffer, 1, &region);
+    return end_transfer(device);
+}
+
+bool gr_fill(struct device *device, const struct memory *memory, uint64_t bytes, uint32_t word)
+{
+    if (!begin_transfer(device))
+        return false;
+    device->vk.vkCmdFillBuffer(device->transfer, memory->buffer, 0, bytes, word);
+    return end_transfer(device);
+}
+
+bool gr_resize(struct device *device, struct memory *memory, uint64_t bytes, const char *purpose)
+{
+    struct memory resized;
+    if (!gr_allocate(device, &resized, bytes, false, purpose))
+        return false;
+    VkBufferCopy kept = {.size = MIN(memory->bytes, bytes)};
+    bool moved = begin_transfer(device);
+    if (moved) {
+        if (kept.size)
+            device->vk.vkCmdCopyBuffer(device->transfer, memory->buffer, resized.buffer, 1, &kept);
+        if (kept.size < bytes)
+            device->vk.vkCmdFillBuffer(device->transfer, resized.buffer, kept.size,
+                                       bytes - kept.size, 0);
+        moved = end_transfer(device);
+    }
+    gr_release(device, memory);
+    *memory = resized;
+    return moved;
+}
+
+static bool have_staging(struct device *device)
+{
+    return device->staging.buffer ||
+           gr_allocate(device, &device->staging, STAGING_BYTES, true, "transfers");
+}
+
+bool gr_upload(struct device *device, const struct memory *memory, uint64_t offset,
+               const void *data, uint64_t bytes)
+{
+    for (uint64_t done = 0; done < bytes; done += STAGING_BYTES) {
+        VkBufferCopy region = {.dstOffset = offset + done,
+                               .size = MIN(bytes - done, (uint64_t)STAGING_BYTES)};
+        if (!have_staging(device))
+            return false;
+        memcpy(device->staging.mapped, (const char *)data + done, region.size);
+        if (!copy(device, &device->staging, memory, region))
+            return false;
+    }
+    return true;
+}
+
+bool gr_download(struct device *device, const struct memory *memory, uint64_t offset, void *data,
+                 uint64_t bytes)
+{
+    for (uint64_t done = 0; done < bytes; done += STAGING_BYTES) {
+        VkBufferCopy region = {.srcOffset = offset + done,
+                               .size = MIN(bytes - done, (uint64_t)STAGING_BYTES)};
+        if (!have_staging(device) || !copy(device, memory, &device->staging, region))
+            return false;
+        memcpy((char *)data + done, device->staging.mapped, region.size);
+    }
+    return true;
+}

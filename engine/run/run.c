@@ -1,0 +1,133 @@
+/* A run from start to end: prepare the device, go through the phases, clean up. */
+#include "kernel/ports.h"
+#include "run/host.h"
+#include "run/runner.h"
+
+#include <stdlib.h>
+
+/* Past this many workgroups on an axis a dispatch is folded, whatever the device allows. */
+enum { MAX_GROUPS_PER_AXIS = 1 << 24 };
+
+static bool create_ring(struct runner *runner)
+{
+    struct device *device = &runner->device;
+    uint64_t slot_bytes = (uint64_t)runner->slot_words * 4;
+    uint64_t control_bytes = (uint64_t)runner->status_words * 4 + MAX_BLOCK_BYTES;
+    for (uint32_t slot = 0; slot < SLOTS; slot++)
+        runner->passes[slot].active =
+            gr_alloc(runner->arena, runner->graph->ops.count, sizeof(bool));
+    VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                      .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    VkSemaphoreCreateInfo semaphore = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,
+                                       .pNext = &type};
+    /* The uniform descriptor reaches a whole block's range past any offset in the frame. */
+    return gr_allocate(device, &runner->ring, slot_bytes * SLOTS, true, "arguments") &&
+           gr_resize(device, &runner->device_frame, slot_bytes + MAX_BLOCK_BYTES, "arguments") &&
+           gr_resize(device, &runner->control, control_bytes, "counts") &&
+           gr_vk_ok(
+               device,
+               device->vk.vkCreateSemaphore(device->handle, &semaphore, NULL, &runner->timeline),
+               "making a semaphore");
+}
+
+static gr_status prepare(struct runner *runner)
+{
+    struct gr_graph *graph = runner->graph;
+    struct device *device = &runner->device;
+    gr_status status =
+        gr_device_open(device, runner->params.device, !runner->params.no_float_atomics);
+    if (status != GR_OK)
+        return status;
+    runner->max_groups =
+        MIN(device->properties.limits.maxComputeWorkGroupCount[0], MAX_GROUPS_PER_AXIS);
+    if (runner->params.max_groups)
+        runner->max_groups = MIN(runner->max_groups, runner->params.max_groups);
+    graph->max_allocation = MIN(graph->max_allocation, device->max_allocation);
+    runner->ops = gr_alloc(runner->arena, graph->ops.count, sizeof(struct op_state));
+    runner->frames = gr_alloc(runner->arena, graph->sections.count, sizeof(struct frame));
+    runner->own = gr_alloc(runner->arena, graph->buffers.count, sizeof(struct memory));
+    runner->arenas = gr_alloc(runner->arena, graph->transients.count, sizeof(struct memory));
+    gr_lay_out_frames(runner);
+    if (gr_report_too_large(runner, gr_place(graph)))
+        return GR_FAILED;
+    /* Items first: a wrong input file should not have to wait for the kernels. */
+    status = gr_upload_items(runner);
+    if (status != GR_OK)
+        return status;
+    bool ready = create_ring(runner) && gr_create_pipelines(runner) && gr_prepare_timing(runner) &&
+                 gr_apply_plan(runner) && gr_start_host_queue(runner);
+    return ready ? GR_OK : GR_FAILED;
+}
+
+static bool is_switched_off(const struct gr_graph *graph, const struct host_node *node)
+{
+    EACH (const struct op, op, graph->ops)
+        if (op->host == node)
+            return false;
+    return node->type->host->run;
+}
+
+static gr_status call_hosts(struct runner *runner, bool finishing)
+{
+    struct gr_graph *graph = runner->graph;
+    EACH (struct host_node, node, graph->hosts) {
+        gr_host host = {node, .clock = gr_first_clock(graph, finishing ? PHASE_FINAL : PHASE_SETUP),
+                        .stats = gr_current_stats(runner)};
+        const gr_host_node *callbacks = node->type->host;
+        gr_status status =
+            is_switched_off(graph, node)
+                ? GR_OK
+                : gr_call_host(&host, finishing ? callbacks->finish : callbacks->start);
+        if (status != GR_OK)
+            return status;
+    }
+    return GR_OK;
+}
+
+static gr_status run(void *argument)
+{
+    struct runner *runner = argument;
+    gr_status status = prepare(runner);
+    if (status == GR_OK)
+        status = call_hosts(runner, false);
+    for (enum phase phase = 0; phase < PHASE_COUNT && status == GR_OK; phase++)
+        status = gr_run_phase(runner, phase);
+    if (status == GR_OK)
+        status = gr_wait_for_hosts(&runner->hosts);
+    if (status == GR_OK)
+        status = call_hosts(runner, true);
+    if (status == GR_OK && runner->params.profile)
+        gr_print_profile(runner, runner->params.profile);
+    return status;
+}
+
+static void clean_up(struct runner *runner)
+{
+    struct device *device = &runner->device;
+    gr_stop_host_queue(&runner->hosts);
+    if (device->handle) {
+        device->vk.vkDeviceWaitIdle(device->handle);
+        gr_destroy_pipelines(runner);
+        gr_release_storage(runner);
+        device->vk.vkDestroyQueryPool(device->handle, runner->queries, NULL);
+        device->vk.vkDestroySemaphore(device->handle, runner->timeline, NULL);
+    }
+    gr_device_close(device);
+}
+
+gr_status gr_graph_run(gr_graph *graph, const gr_run_params *params, gr_stats *stats)
+{
+    gr_log log = graph->context.library.log;
+    if (graph->has_run) {
+        gr_say(log, GR_ERROR, "wrong-call", NOWHERE, "a graph runs once; load it again");
+        return GR_BAD_INPUT;
+    }
+    graph->has_run = true;
+    struct runner runner = {graph, &graph->context.arena, params ? *params : (gr_run_params){0},
+                            .device.log = log};
+    gr_status status = gr_guard(&graph->context, run, &runner);
+    if (stats)
+        *stats = gr_current_stats(&runner);
+    clean_up(&runner);
+    return status;
+}

@@ -1,0 +1,136 @@
+/* The state of one run. A pass is one submission of one section at one clock. */
+#ifndef GR_RUN_RUNNER_H
+#define GR_RUN_RUNNER_H
+
+#include "compile/graph.h"
+#include "run/device.h"
+#include "run/sampler.h"
+
+#include <pthread.h>
+
+enum { SLOTS = 8 /* passes in flight */, HOST_JOBS = 4 };
+
+/* Words of the control buffer, and of the copy of it at the start of each slot. */
+enum { STATUS_OVERFLOW = 0 /* 1 + the index of the latch */, STATUS_LATCHES = 1 };
+
+struct cursor {
+    uint32_t section;
+    gr_clock clock;
+};
+
+/* What a run adds to an op. Offsets count words of the section's frame. */
+struct op_state {
+    VkPipeline pipeline;
+    bool owns_pipeline;
+    uint32_t arguments; /* of the indirect dispatch */
+    uint32_t block;     /* the uniform block; for a latch, its program */
+    struct list fills;  /* what the host writes in each pass */
+    uint32_t query;     /* 1 + the first of its two timestamps; 0 when it is not timed */
+    double seconds;
+    uint64_t runs;
+};
+
+/* A frame holds all the arguments of a section. Each pass copies one from its slot to the device,
+ * so command buffers hold no address and no size, and outlive every change of the plan. */
+struct frame {
+    uint32_t *words;
+    uint32_t size;
+    uint32_t argument_words;
+    uint32_t queries;
+    struct list recordings;
+};
+
+struct pass {
+    struct cursor cursor;
+    bool *active; /* by the op's place in its section */
+};
+
+struct host_queue {
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    struct host_job *jobs[HOST_JOBS];
+    uint64_t pushed, done;
+    gr_status status;
+    bool started, closing;
+};
+
+struct runner {
+    struct gr_graph *graph;
+    struct arena *arena;
+    gr_run_params params;
+    struct device device;
+    uint32_t max_groups;
+
+    struct memory *own;    /* by buffer: state and kept buffers */
+    struct memory *arenas; /* room for one to each transient */
+    struct list item_blocks;
+    struct memory control, device_frame, ring;
+    uint32_t status_words, slot_words;
+
+    struct op_state *ops; /* by position */
+    struct frame *frames; /* by section */
+    struct sampler *samplers;
+    VkDescriptorSetLayout set_layout;
+    VkDescriptorPool descriptors;
+    VkDescriptorSet set;
+    VkPipelineLayout layout;
+    VkPipeline begin_pipeline, latch_pipeline;
+    VkQueryPool queries;
+    uint32_t slot_queries;
+    VkSemaphore timeline;
+
+    struct cursor cursor;
+    struct pass passes[SLOTS];
+    uint64_t submitted, retired;
+    struct host_queue hosts;
+    gr_stats stats;
+    double steps_began;
+};
+
+static inline uint32_t *gr_slot_words(const struct runner *runner, uint32_t slot)
+{
+    return (uint32_t *)runner->ring.mapped + (size_t)slot * runner->slot_words;
+}
+
+/* ---- storage.c ---- */
+/* Makes the device's memory match the plan, keeping the contents of all but transients. */
+bool gr_apply_plan(struct runner *runner);
+bool gr_report_too_large(struct runner *runner, const struct buffer *buffer);
+const struct memory *gr_memory_of(const struct runner *runner, const struct buffer *buffer,
+                                  uint64_t *offset);
+void gr_release_storage(struct runner *runner);
+
+/* ---- items.c ---- */
+gr_status gr_upload_items(struct runner *runner);
+
+/* ---- frame.c ---- */
+void gr_lay_out_frames(struct runner *runner);
+void gr_write_frame(struct runner *runner, const struct pass *pass, uint32_t *destination);
+
+/* ---- pipelines.c ---- */
+bool gr_create_pipelines(struct runner *runner);
+void gr_destroy_pipelines(struct runner *runner);
+
+/* ---- record.c ---- */
+/* Records the first time that a pattern of active ops is seen. NULL after an error. */
+VkCommandBuffer gr_commands_for(struct runner *runner, const struct pass *pass, uint32_t slot);
+
+/* ---- timing.c ---- */
+bool gr_prepare_timing(struct runner *runner);
+bool gr_read_timestamps(struct runner *runner, const struct pass *pass, uint32_t slot);
+void gr_print_profile(struct runner *runner, FILE *out);
+
+/* ---- host_queue.c ---- */
+bool gr_start_host_queue(struct runner *runner);
+/* Hands a finished pass's data to a host op. Waits for it only if it has outputs. */
+gr_status gr_serve_host(struct runner *runner, const struct op *op, gr_clock clock,
+                        const uint32_t *latches);
+gr_status gr_wait_for_hosts(struct host_queue *queue);
+void gr_stop_host_queue(struct host_queue *queue);
+
+/* ---- loop.c ---- */
+gr_status gr_run_phase(struct runner *runner, enum phase phase);
+gr_stats gr_current_stats(const struct runner *runner);
+
+#endif

@@ -1,0 +1,174 @@
+/* The graphrun command. */
+#include "graphrun.h"
+#include "shipped.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char USAGE[] =
+    "usage: graphrun GRAPH.yaml [NAME=VALUE...]          run a graph\n"
+    "       graphrun check GRAPH.yaml [NAME=VALUE...]    report its errors, without running\n"
+    "       graphrun plan GRAPH.yaml [NAME=VALUE...]     print its order, barriers and memory\n"
+    "       graphrun profile GRAPH.yaml [NAME=VALUE...]  run it, and print GPU time per node\n"
+    "       graphrun nodes [NAME]                        list the nodes, or describe one\n"
+    "       graphrun devices                             list the Vulkan devices\n"
+    "\n"
+    "NAME=VALUE sets a parameter of the graph, and NODE.KEY=VALUE a setting of one node.\n"
+    "A graph that is not in the working folder is looked up among the shipped ones:\n"
+    "\n"
+    "  graphrun train.yaml                                    train the built-in sample scene\n"
+    "  graphrun train.yaml data=DIR out=DIR [steps=N]         train a COLMAP capture\n"
+    "  graphrun render.yaml model=FILE.ply data=DIR out=DIR   render a model from its cameras\n"
+    "\n"
+    "options:\n"
+    "  --device=N|NAME   the device with that number, or that text in its name\n"
+    "                    (default: $GRAPHRUN_DEVICE, else the best one)\n"
+    "  --no-aliasing     give every transient buffer memory of its own\n"
+    "  --capacity=N      start every count that sizes buffers from N\n"
+    "  --help, --version\n"
+    "\n"
+    "$GRAPHRUN_PATH lists further folders of nodes, separated by ':'.\n"
+    "Exit status: 0 success, 2 a wrong graph, argument or input file, 1 a failure while running.\n";
+
+struct command {
+    const char **words; /* the arguments that are not options; ends with NULL */
+    gr_load_params load;
+    gr_run_params run;
+    bool help, version;
+};
+
+static gr_status usage_error(const char *problem, const char *argument)
+{
+    fprintf(stderr, "error: %s '%s'; see 'graphrun --help'\n", problem, argument);
+    return GR_BAD_INPUT;
+}
+
+/* The value of "--name=value" or "--name value", or NULL if the argument is another option. */
+static const char *option_value(const char *name, char ***argument)
+{
+    size_t length = strlen(name);
+    const char *text = **argument;
+    if (strncmp(text, name, length) != 0)
+        return NULL;
+    if (text[length] == '=')
+        return text + length + 1;
+    return text[length] == '\0' && (*argument)[1] ? *++*argument : NULL;
+}
+
+static gr_status parse_option(struct command *command, char ***argument)
+{
+    const char *text = **argument;
+    const char *device = option_value("--device", argument);
+    const char *capacity = device ? NULL : option_value("--capacity", argument);
+    if (device) {
+        command->run.device = device;
+    } else if (capacity) {
+        char *end = NULL;
+        unsigned long long count = strtoull(capacity, &end, 10);
+        if (*end || count == 0 || count > UINT32_MAX)
+            return usage_error("--capacity takes a whole number from 1, not", capacity);
+        command->load.first_capacity = (uint32_t)count;
+    } else if (strcmp(text, "--no-aliasing") == 0) {
+        command->load.no_aliasing = true;
+    } else if (strcmp(text, "--help") == 0 || strcmp(text, "-h") == 0) {
+        command->help = true;
+    } else if (strcmp(text, "--version") == 0) {
+        command->version = true;
+    } else {
+        return usage_error("unknown or incomplete option", text);
+    }
+    return GR_OK;
+}
+
+/* share/graphrun lies beside the program in a build folder, and beside bin/ when installed. */
+static bool find_library(char *root, size_t size)
+{
+    char program[PATH_MAX];
+    char *slash = realpath("/proc/self/exe", program) ? strrchr(program, '/') : NULL;
+    for (int level = 0; level < 2 && slash; level++, slash = strrchr(program, '/')) {
+        *slash = '\0';
+        if (snprintf(root, size, "%s/share/graphrun", program) < (int)size &&
+            access(root, R_OK) == 0)
+            return true;
+    }
+    fputs("error: the folder share/graphrun was not found beside this program\n", stderr);
+    return false;
+}
+
+static gr_status use_graph(struct command *command, const char *action, const char **words)
+{
+    if (!words[0])
+        return usage_error("a graph must follow", action);
+    command->load.path = words[0];
+    command->load.overrides = words + 1;
+    command->run.profile = strcmp(action, "profile") == 0 ? stdout : NULL;
+    gr_graph *graph = NULL;
+    gr_status status = gr_graph_load(&command->load, &graph);
+    if (status != GR_OK)
+        return status;
+    if (strcmp(action, "check") == 0)
+        printf("%s: no errors\n", words[0]);
+    else if (strcmp(action, "plan") == 0)
+        gr_graph_print_plan(graph, stdout);
+    else
+        status = gr_graph_run(graph, &command->run, NULL);
+    gr_graph_free(graph);
+    return status;
+}
+
+static gr_status execute(struct command *command)
+{
+    const char **words = command->words;
+    if (command->help || command->version) {
+        fputs(command->help ? USAGE : "graphrun " GR_VERSION "\n", stdout);
+        return GR_OK;
+    }
+    if (!words[0]) {
+        fputs(USAGE, stderr);
+        return GR_BAD_INPUT;
+    }
+    if (strcmp(words[0], "devices") == 0)
+        return words[1] ? usage_error("unexpected", words[1])
+                        : gr_print_devices((gr_log){0}, stdout);
+
+    static char root[PATH_MAX];
+    if (!find_library(root, sizeof root))
+        return GR_FAILED;
+    command->load.library = (gr_library){
+        .root = root, .search_path = getenv("GRAPHRUN_PATH"), .host_nodes = shipped_host_nodes};
+    if (strcmp(words[0], "nodes") == 0)
+        return words[1] && words[2]
+                   ? usage_error("unexpected", words[2])
+                   : gr_library_print_nodes(&command->load.library, words[1], stdout);
+    if (strcmp(words[0], "check") == 0 || strcmp(words[0], "plan") == 0 ||
+        strcmp(words[0], "profile") == 0)
+        return use_graph(command, words[0], words + 1);
+    if (!strpbrk(words[0], "./") && access(words[0], F_OK) != 0)
+        return usage_error("expected a command or a graph such as train.yaml, not", words[0]);
+    return use_graph(command, "run", words);
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe on stderr must not end a long run. */
+    signal(SIGPIPE, SIG_IGN);
+    struct command command = {.words = calloc((size_t)argc + 1, sizeof(char *)),
+                              .run.device = getenv("GRAPHRUN_DEVICE")};
+    if (!command.words)
+        return GR_FAILED;
+    gr_status status = GR_OK;
+    size_t count = 0;
+    for (char **argument = argv + (argc > 0); *argument && status == GR_OK; argument++) {
+        if (**argument == '-')
+            status = parse_option(&command, &argument);
+        else
+            command.words[count++] = *argument;
+    }
+    if (status == GR_OK)
+        status = execute(&command);
+    free(command.words);
+    return (int)status;
+}
