@@ -4,6 +4,7 @@
 #include "node_support.h"
 #include "shipped.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,7 @@ typedef struct view_split {
     size_t *views; /* indices into the capture */
     uint32_t count;
     uint32_t seed;
+    uint32_t (*select)(void *context, gr_clock clock);
 } view_split;
 
 typedef struct dataset_state {
@@ -91,6 +93,28 @@ static uint32_t select_in_order(void *context, gr_clock clock)
     return split->count ? clock.iteration % split->count : 0;
 }
 
+static double width_now(void *context, gr_clock clock)
+{
+    const view_split *split = context;
+    return view_of(split, split->select(context, clock))->size[0];
+}
+
+static double height_now(void *context, gr_clock clock)
+{
+    const view_split *split = context;
+    return view_of(split, split->select(context, clock))->size[1];
+}
+
+static void give_size(gr_host *host, const char *field, view_split *split, int axis)
+{
+    gr_varying size = {UINT32_MAX, 0, split, axis == 0 ? width_now : height_now};
+    for (uint32_t item = 0; item < split->count; item++) {
+        size.least = fmin(size.least, view_of(split, item)->size[axis]);
+        size.greatest = fmax(size.greatest, view_of(split, item)->size[axis]);
+    }
+    gr_host_give_varying(host, field, &size);
+}
+
 static void give_views(gr_host *host, view_split *split, bool test, bool photos)
 {
     const struct {
@@ -107,13 +131,16 @@ static void give_views(gr_host *host, view_split *split, bool test, bool photos)
          {"float", 4, 2, .shape = image_shape, .fill = fill_depth}},
         {"name", true, {"char", 1, 1, .shape = name_shape, .fill = fill_name}},
     };
+    split->select = test ? select_in_order : select_shuffled;
+    give_size(host, test ? "test.width" : "width", split, 0);
+    give_size(host, test ? "test.height" : "height", split, 1);
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         char field[16];
         snprintf(field, sizeof field, "%s%s", test ? "test." : "", kinds[i].field);
         gr_items items = kinds[i].items;
         items.count = split->count;
         items.context = split;
-        items.select = test ? select_in_order : select_shuffled;
+        items.select = split->select;
         if (kinds[i].present)
             gr_host_give_items(host, field, &items);
     }
@@ -210,12 +237,16 @@ static const gr_field fields[] = {
     {"depth", GR_FIELD_GIVES_ITEMS, "its camera z, 0 for none; only the sample has it",
      .type = "float"},
     {"name", GR_FIELD_GIVES_ITEMS, "its photo's relative path, ended by NUL", .type = "char"},
+    {"width", GR_FIELD_GIVES_NUMBER, .doc = "its width in pixels"},
+    {"height", GR_FIELD_GIVES_NUMBER, .doc = "its height in pixels"},
     {"test.camera", GR_FIELD_GIVES_ITEMS, "the camera of this iteration's test view",
      .type = "Camera"},
     {"test.image", GR_FIELD_GIVES_ITEMS, "its photo, with the mask in alpha", .type = "Rgba8"},
     {"test.depth", GR_FIELD_GIVES_ITEMS, "its camera z, 0 for none; only the sample has it",
      .type = "float"},
     {"test.name", GR_FIELD_GIVES_ITEMS, "its photo's relative path, ended by NUL", .type = "char"},
+    {"test.width", GR_FIELD_GIVES_NUMBER, .doc = "its width in pixels"},
+    {"test.height", GR_FIELD_GIVES_NUMBER, .doc = "its height in pixels"},
     {"points", GR_FIELD_GIVES_ITEMS, "the sparse points; there may be none", .type = "Point"},
     {"views", GR_FIELD_GIVES_NUMBER, .doc = "the number of training views"},
     {"test.views", GR_FIELD_GIVES_NUMBER, .doc = "the number of test views"},

@@ -12,6 +12,7 @@ typedef struct field_value {
     char text[512];
     gr_array array;
     gr_items items;
+    gr_varying varying;
 } field_value;
 
 struct gr_host {
@@ -87,6 +88,11 @@ const char *gr_host_graph_text(const gr_host *host)
 void gr_host_give_number(gr_host *host, const char *field, double value)
 {
     new_value(host, field)->number = value;
+}
+
+void gr_host_give_varying(gr_host *host, const char *field, const gr_varying *varying)
+{
+    new_value(host, field)->varying = *varying;
 }
 
 void gr_host_give_text(gr_host *host, const char *field, const char *text)

@@ -1,0 +1,22 @@
+# Renders a model from a data set's cameras:  graphrun render.yaml model=FILE.ply data=DIR out=DIR
+version: 1
+params:
+  model: required
+  data: null         # supplies the cameras; without it, the built-in sample's
+  out: null          # the results' folder; without it, a new one under runs/
+  overwrite: false
+  antialiased: null  # true or false; without it, as the model's file says
+  downscale: 1
+  test_every: 1      # 8 renders only the views that training held out
+require:
+  test_every >= 1: test_every must be at least 1, or there is nothing to render
+nodes:
+  scene:  {use: dataset, path: $data, downscale: $downscale, test_every: $test_every, photos: false}
+  splats: {use: read-splats, path: $model, frame: scene.frame}
+  folder: {use: output-folder, path: $out, label: "${scene.label}-renders", overwrite: $overwrite, save_graph: false}
+  views:
+    repeat: scene.test.views
+    nodes:
+      draw: {use: draw, splats: splats, view: scene.test, sh_degree: splats.sh_degree,
+             antialiased: "either(antialiased, splats.antialiased)"}
+      save: {use: write-png, image: draw.rgb, name: scene.test.name, folder: "${folder.folder}/renders"}

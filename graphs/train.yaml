@@ -1,0 +1,32 @@
+# Trains 3D Gaussian splats on a COLMAP capture:  graphrun train.yaml data=DIR out=DIR
+version: 1
+params:
+  data: null           # the capture; without it, the built-in sample scene
+  out: null            # the results' folder; without it, a new one under runs/
+  overwrite: false
+  steps: "if(given(data), 30000, 1000)"
+  downscale: 1
+  masks: null          # a folder of masks: black means ignore
+  test_every: 8        # every 8th view is held out and scored; 0 trains on all
+  max_splats: null
+  antialiased: false
+  seed: 0
+  deterministic: false
+  resume: false
+require:
+  scene.views > 0: no view is left to train on; set test_every=0, or add photos
+  not deterministic and not resume: this version offers neither deterministic=true nor resume=true
+nodes:
+  scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, test_every: $test_every}
+  splats:     {use: splats, points: scene.points, max_splats: $max_splats}
+  project:    {use: project, splats: splats, view: scene, antialiased: $antialiased,
+               sh_degree: "min(30 * step // steps, 3)"}
+  cull:       {use: cull, projected: project}
+  sort:       {use: sort, pairs: cull}
+  raster-fwd: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}
+  loss:       {use: loss, render: raster-fwd.rgb, target: scene.image, ssim_weight: 0.2}
+  raster-bwd: {use: raster-bwd, forward: raster-fwd}
+  fused-adam: {use: fused-adam, forward: project, lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale"}}
+  densify:    {use: densify, optimizer: fused-adam, scale: scene.scale, max_splats: $max_splats,
+               from: 2%, until: 50%, threshold: 2e-4}
+  results:    {use: results, scene: scene, forward: project, loss: loss.value, out: $out, overwrite: $overwrite}

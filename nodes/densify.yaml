@@ -1,0 +1,40 @@
+# Adaptive density control: clones, splits and prunes splats, and now and then resets their opacity.
+version: 1
+params:
+  optimizer: required     # the `fused-adam` node
+  scale: required         # of the scene; the sizes below are shares of it
+  max_splats: null
+  every: "min(100, 10%)"  # steps
+  from: 2%
+  until: 50%
+  reset_every: "max(10%, 1000)"  # never so often that a short run cannot recover
+  threshold: 2e-4         # the mean gradient at a splat's centre, in half images, that makes it grow
+  split_size: 0.01        # a larger splat splits; a smaller one is cloned
+  shrink: 1.6             # how much smaller the children of a split are
+  prune_opacity: 0.005
+  prune_size: 0.1         # applies after the first 10% of the steps
+nodes:
+  observe: {use: adc-observe, forward: $optimizer.forward, when: {until: $until}}
+  grow:
+    when: {every: $every, from: "max($from, 1)", until: $until}
+    nodes:
+      decide:
+        use: adc-decide
+        pull: observe.pull
+        log_scales: $optimizer.log_scales
+        opacity_logits: $optimizer.opacity_logits
+        threshold: $threshold
+        split_size: split_size * scale
+        shrink: $shrink
+        prune_opacity: $prune_opacity
+        prune_size: "if(step > 10%, prune_size * scale, 1e30)"
+      regrow: {use: regrow, table: $optimizer.means, fates: decide.fates, max_rows: $max_splats}
+      split:
+        use: adc-split
+        sources: regrow.sources
+        fates: decide.fates
+        means: $optimizer.means
+        log_scales: $optimizer.log_scales
+        rotations: $optimizer.rotations
+        shrink: $shrink
+  reset: {use: reset-opacity, optimizer: $optimizer, when: {every: $reset_every, from: 1, until: $until}}

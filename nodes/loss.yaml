@@ -1,0 +1,14 @@
+# L1 + SSIM between a render and an RGBA8 photo, whose alpha is a mask. Adds to the render's gradient.
+version: 1
+params:
+  render: required
+  target: required
+  ssim_weight: 0.2  # the loss is (1 - ssim_weight) * L1 + ssim_weight * (1 - SSIM)
+  weight: 1         # scales the gradient
+nodes:
+  compare:  {use: compare-images, render: $render, target: $target, ssim_weight: $ssim_weight}
+  gradient: {use: loss-gradient, forward: compare, weight: $weight}
+outputs:
+  value: compare.loss
+  l1: compare.l1
+  ssim: compare.ssim

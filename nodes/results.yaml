@@ -1,0 +1,51 @@
+# What a training run shows and leaves: progress, splats.ply, renders/, metrics.json and graph.yaml.
+version: 1
+params:
+  scene: required    # the `dataset` node
+  forward: required  # the `project` node
+  loss: required     # the number to show
+  out: null          # the folder; without it, a new one under runs/
+  overwrite: false   # whether earlier results in that folder may be replaced
+  splats: $forward.splats
+nodes:
+  folder:   {use: output-folder, path: $out, label: $scene.label, overwrite: $overwrite}
+  progress: {use: progress, loss: $loss, splats: len(splats.means), when: "mod(step, 10) == 0 or step == steps - 1"}
+  model:
+    use: write-splats
+    when: final
+    path: ${folder.folder}/splats.ply
+    frame: $scene.frame
+    antialiased: $forward.antialiased
+    means: $splats.means
+    log_scales: $splats.log_scales
+    rotations: $splats.rotations
+    opacity_logits: $splats.opacity_logits
+    sh: $splats.sh
+  test:
+    when: final
+    repeat: scene.test.views
+    nodes:
+      draw:  {use: draw, splats: $splats, view: $scene.test, antialiased: $forward.antialiased}
+      score: {use: compare-images, render: draw.rgb, target: $scene.test.image, clamped: true}
+      save:  {use: write-png, image: draw.rgb, name: $scene.test.name, folder: "${folder.folder}/renders"}
+      metrics:
+        use: write-metrics
+        path: ${folder.folder}/metrics.json
+        splats: len(splats.means)
+        train_views: scene.views
+        test_views: scene.test.views
+        image_bytes: scene.image_bytes
+        scored: true
+        psnr: -10 * log(max(score.mse, 1e-12)) / log(10)
+        ssim: score.ssim
+  unscored:
+    use: write-metrics
+    when: {phase: final, if: scene.test.views == 0}
+    path: ${folder.folder}/metrics.json
+    splats: len(splats.means)
+    train_views: scene.views
+    test_views: 0
+    image_bytes: scene.image_bytes
+    scored: false
+    psnr: 0
+    ssim: 0

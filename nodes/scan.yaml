@@ -1,0 +1,13 @@
+# Exclusive prefix sums of uints, and their total.
+version: 1
+params:
+  values: required
+  order: null      # if given, values[order[i]] is taken as the i-th value
+  estimate: 1024   # a first guess at the total, where it sizes buffers
+nodes:
+  blocks: {use: scan-blocks, values: $values, order: $order}
+  across: {use: scan-rows, values: blocks.totals, estimate: $estimate}
+  finish: {use: scan-finish, offsets: blocks.offsets, block_offsets: across.offsets}
+outputs:
+  offsets: finish.offsets
+  total: across.totals

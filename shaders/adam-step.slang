@@ -1,0 +1,38 @@
+// One step of Adam.
+module adam_step;
+import graphrun;
+
+public struct Moments<T>
+{
+    public T first;
+    public T second;
+}
+
+// Declare `uniform Adam adam;`: a graph may then set `adam: {beta1: ...}`.
+public struct Adam
+{
+    [Default("0.9")] [Range("0", "1")] float beta1;
+    [Default("0.999")] [Range("0", "1")] float beta2;
+    [Default("1e-15")] float epsilon;
+    [Default("1 / (1 - adam.beta1 ** (step + 1))")] float first_correction;
+    [Default("1 / sqrt(1 - adam.beta2 ** (step + 1))")] float second_correction;
+
+    // Returns the parameter's new value.
+    public vector<float, N> step<let N : int>(vector<float, N> value, vector<float, N> gradient,
+                                              vector<float, N> rate,
+                                              inout Moments<vector<float, N>> moments)
+    {
+        moments.first = beta1 * moments.first + (1 - beta1) * gradient;
+        moments.second = beta2 * moments.second + (1 - beta2) * gradient * gradient;
+        return value - rate * first_correction * moments.first /
+                           (sqrt(moments.second) * second_correction + epsilon);
+    }
+
+    public float step(float value, float gradient, float rate, inout Moments<float> moments)
+    {
+        Moments<float2> pair = { float2(moments.first), float2(moments.second) };
+        value = step<2>(float2(value), float2(gradient), float2(rate), pair).x;
+        moments = { pair.first.x, pair.second.x };
+        return value;
+    }
+}

@@ -1,0 +1,101 @@
+// What the rasteriser's forward and backward kernels share.
+//
+// One subgroup works on one block of 8 x 8 pixels, a quarter of a tile. A tile's list of splats is
+// cut into segments. For each block and segment the forward kernel notes which entries reached a
+// pixel, and the pixels' state at its start. The backward kernels can so take every segment at
+// once, and skip whatever was hidden.
+module blending;
+import exact;
+import graphrun;
+__exported import footprint;
+
+public static const uint BLOCK = 8;
+public static const uint BLOCK_PIXELS = BLOCK * BLOCK;
+public static const uint TILE_BLOCKS = 4;
+public static const uint SEGMENT = 256; // entries
+public static const uint BATCH = 32;    // entries to a word of `hits`
+public static const uint SEGMENT_WORDS = SEGMENT / BATCH;
+public static const uint LANE_PIXELS = BLOCK_PIXELS / SUBGROUP;
+
+public static const float GREATEST_ALPHA = 0.999;
+static const float LEAST_TRANSMITTANCE = 1e-4;
+// u and v are scaled by this, the root of log2(e) / 2, so that alpha is a plain power of two.
+public static const float EXPONENT_SCALE = 0.8493218002880191;
+
+// Tiles' segments are numbered without a scan: a tile never needs more than it is left this way.
+public uint firstSegment(uint tile, uint listStart)
+{
+    return listStart / SEGMENT + tile;
+}
+
+public uint2 blockOrigin(uint tile, uint block, uint imageWidth)
+{
+    uint columns = (imageWidth + TILE - 1) / TILE;
+    return uint2(tile % columns, tile / columns) * TILE + uint2(block % 2, block / 2) * BLOCK;
+}
+
+// Pixels are numbered down the columns. A lane takes every SUBGROUP-th, so all of its pixels lie
+// in one row and share half of the arithmetic.
+public uint2 pixelOffset(uint pixel)
+{
+    return uint2(pixel / BLOCK, pixel % BLOCK);
+}
+
+public uint2 lanePixelOffset(uint k)
+{
+    return uint2(localIndex() / BLOCK + k * (SUBGROUP / BLOCK), localIndex() % BLOCK);
+}
+
+// A splat in the coordinates of one block, in which the first pixel's centre is (0, 0).
+public struct BlockSplat
+{
+    public float4 plane; // u = plane.x * x + plane.y * y + plane.z;  v = plane.w * y + v0
+    public float3 colour;
+    public float v0;
+    public float log2Opacity;
+    public uint tag; // the kernel's own note
+    float2 padding;
+
+    public __init(Footprint splat, float3 rgb, uint2 origin, uint note)
+    {
+        float dx = exactAdd(float(origin.x) + 0.5, -splat.center.x);
+        float dy = exactAdd(float(origin.y) + 0.5, -splat.center.y);
+        float uPerX = exactMul(EXPONENT_SCALE, splat.sharpness.x);
+        float vPerY = exactMul(EXPONENT_SCALE, splat.sharpness.y);
+        plane = float4(uPerX, exactMul(-uPerX, splat.shear), exactMul(uPerX, exactFma(-splat.shear, dy, dx)), vPerY);
+        v0 = exactMul(vPerY, dy);
+        log2Opacity = log2(splat.opacity);
+        colour = rgb;
+        tag = note;
+        padding = float2(0);
+    }
+
+    // A splat that touches no pixel, to fill a batch.
+    public static BlockSplat none()
+    {
+        return BlockSplat(Footprint(float2(0), float2(1), 0, 1e-20, 0, 0), float3(0), uint2(0), 0);
+    }
+
+    public float2 uv(float2 pixel)
+    {
+        return float2(exactFma(plane.x, pixel.x, exactFma(plane.y, pixel.y, plane.z)), exactFma(plane.w, pixel.y, v0));
+    }
+
+    // Before it is limited to GREATEST_ALPHA.
+    public float rawAlpha(float2 uv)
+    {
+        return exp2(exactFma(-uv.x, uv.x, exactFma(-uv.y, uv.y, log2Opacity)));
+    }
+}
+
+// Puts one splat behind what a pixel holds, and returns the splat's weight in it. A pixel ends
+// before the splat that would take it to LEAST_TRANSMITTANCE; a negative sign marks that.
+public float blend(float rawAlpha, inout float transmittance)
+{
+    float alpha = rawAlpha >= LEAST_ALPHA ? min(rawAlpha, GREATEST_ALPHA) : 0;
+    float next = exactMul(transmittance, exactAdd(1, -alpha));
+    bool goesOn = next > LEAST_TRANSMITTANCE;
+    float weight = goesOn ? alpha * transmittance : 0;
+    transmittance = goesOn ? next : -abs(transmittance);
+    return weight;
+}

@@ -1,0 +1,36 @@
+// Part of `scan`: prefix sums within each block of 1024 values, and each block's total.
+import graphrun;
+import workgroup;
+
+static const uint THREAD_VALUES = 4;
+
+uniform In<uint> values;
+[Shape("len(values)")] uniform In<uint> order; // if given, values[order[i]] is taken as the i-th
+[Shape("len(values)")] uniform Out<uint> offsets;
+[Shape("ceil_div(len(values), 1024)")] uniform Out<uint> totals;
+[Connected("order")] [SpecializationConstant] const bool reordered = false;
+
+[Groups("len(totals)")]
+[numthreads(GROUP_THREADS, 1, 1)]
+void main()
+{
+    if (groupIndex() >= totals.rows)
+        return;
+    uint first = threadIndex() * THREAD_VALUES;
+    uint before[THREAD_VALUES] = {};
+    uint sum = 0;
+    [ForceUnroll]
+    for (uint k = 0; k < THREAD_VALUES; k++) {
+        before[k] = sum;
+        if (first + k < values.rows)
+            sum += values[reordered ? order[first + k] : first + k];
+    }
+    uint total;
+    uint prefix = groupPrefixSum(sum, total);
+    [ForceUnroll]
+    for (uint k = 0; k < THREAD_VALUES; k++)
+        if (first + k < values.rows)
+            offsets[first + k] = prefix + before[k];
+    if (localIndex() == 0)
+        totals[groupIndex()] = total;
+}

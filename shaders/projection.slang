@@ -1,0 +1,149 @@
+// The EWA projection of a 3D Gaussian onto the image, and its derivative.
+module projection;
+__exported import capture;
+__exported import footprint;
+
+static const float NEAR = 0.01;
+static const float BLUR = 0.3;           // added to the 2D covariance's diagonal, in pixels squared
+static const float FRUSTUM_MARGIN = 0.15; // of the image's size; limits the Jacobian's slope
+
+// A splat's stored parameters apart from its colour, or the gradient at them.
+public struct Geometry
+{
+    public float3 mean;
+    public float3 logScale;
+    public float4 rotation; // a quaternion w, x, y, z of any length
+    public float opacityLogit;
+}
+
+public float sigmoid(float x)
+{
+    return 1 / (1 + exp(-x));
+}
+
+float inverseLength(float4 quaternion)
+{
+    return rsqrt(max(dot(quaternion, quaternion), 1e-30));
+}
+
+public float3x3 rotationMatrix(float4 quaternion)
+{
+    float4 q = quaternion * inverseLength(quaternion);
+    float w = q.x, x = q.y, y = q.z, z = q.w;
+    return float3x3(1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y),
+                    2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x),
+                    2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y));
+}
+
+float4 quaternionGradient(float4 quaternion, float3x3 g)
+{
+    float scale = inverseLength(quaternion);
+    float4 q = quaternion * scale;
+    float3 twist = float3(g[2][1] - g[1][2], g[0][2] - g[2][0], g[1][0] - g[0][1]);
+    float trace = g[0][0] + g[1][1] + g[2][2];
+    float3 stretch = mul(g, q.yzw) + mul(q.yzw, g) - 2 * trace * q.yzw;
+    float4 atUnit = 2 * float4(dot(q.yzw, twist), q.x * twist + stretch);
+    return (atUnit - q * dot(atUnit, q)) * scale;
+}
+
+// The 2D covariance is A Aᵀ + BLUR, where A = Jacobian * view * rotation * scale has the rows a, b.
+public struct Projection
+{
+    Camera camera;
+    Geometry splat;
+    bool antialiased;
+    float3 position; // in the camera's frame
+    float2 slope;    // x/z and y/z, limited
+    float3 jacobianX, jacobianY; // the rows of Jacobian * view
+    float3x3 rotation;
+    float3 scale, a, b;
+    float sharpDeterminant, determinant;
+
+    public __init(Geometry geometry, Camera view, bool antialias)
+    {
+        camera = view;
+        splat = geometry;
+        antialiased = antialias;
+        position = camera.toCamera(splat.mean - camera.position);
+        float2 margin = FRUSTUM_MARGIN * float2(camera.size);
+        slope = clamp(position.xy / position.z, -(camera.principal + margin) / camera.focal,
+                      (float2(camera.size) - camera.principal + margin) / camera.focal);
+        jacobianX = camera.focal.x / position.z * (camera.right - slope.x * camera.forward);
+        jacobianY = camera.focal.y / position.z * (camera.down - slope.y * camera.forward);
+        rotation = rotationMatrix(splat.rotation);
+        scale = exp(splat.logScale);
+        a = mul(jacobianX, rotation) * scale;
+        b = mul(jacobianY, rotation) * scale;
+        // By Lagrange's identity: xx * yy - xy * xy would cancel for a thin splat.
+        sharpDeterminant = dot(cross(a, b), cross(a, b));
+        determinant = sharpDeterminant + BLUR * (dot(a, a) + dot(b, b) + BLUR);
+    }
+
+    public Footprint footprint()
+    {
+        float2 variance = float2(dot(a, a), dot(b, b)) + BLUR;
+        Footprint result;
+        result.center = camera.focal * position.xy / position.z + camera.principal;
+        result.sharpness = float2(sqrt(variance.y / determinant), rsqrt(variance.y));
+        result.shear = dot(a, b) / variance.y;
+        result.opacity = sigmoid(splat.opacityLogit);
+        if (antialiased)
+            result.opacity *= sqrt(sharpDeterminant / determinant);
+        result.depth = position.z;
+        result.reach = sqrt(2 * log(max(result.opacity / LEAST_ALPHA, 1)));
+
+        float2 halfSize = ceil(result.reach * sqrt(variance));
+        // Written so that a NaN or an overflow anywhere makes the splat unseen.
+        bool seen = position.z >= NEAR && result.reach > 0 && determinant < 1e36 &&
+                    all(result.center + halfSize > 0) &&
+                    all(result.center - halfSize < float2(camera.size));
+        if (!seen)
+            result = Footprint(float2(0), float2(0), 0, 0, 0, 0);
+        return result;
+    }
+
+    // From the gradient at a visible footprint to the one at the stored parameters.
+    public Geometry backward(Footprint value, Footprint gradient)
+    {
+        float2 sharpness = value.sharpness;
+        // With W the map from (dx, dy) to (u, v), the gradient at the covariance is Wᵀ M W / 2
+        // for this symmetric M, and so the one at A is Wᵀ M (W A).
+        float uu = -gradient.sharpness.x * sharpness.x;
+        float uv = gradient.shear * sharpness.y / sharpness.x;
+        float vv = -gradient.sharpness.y * sharpness.y;
+        float3 atA = float3(0), atB = float3(0);
+        float atLogOpacity = gradient.opacity * value.opacity;
+        if (antialiased) {
+            uu -= atLogOpacity;
+            vv -= atLogOpacity;
+            float3 normal = cross(a, b) * (atLogOpacity / sharpDeterminant);
+            atA = cross(b, normal);
+            atB = cross(normal, a);
+        }
+        float3 whiteU = sharpness.x * (a - value.shear * b);
+        float3 whiteV = sharpness.y * b;
+        float3 alongU = sharpness.x * (uu * whiteU + uv * whiteV);
+        atA += alongU;
+        atB += sharpness.y * (uv * whiteU + vv * whiteV) - value.shear * alongU;
+
+        Geometry result;
+        result.opacityLogit = atLogOpacity * sigmoid(-splat.opacityLogit);
+        result.logScale = atA * a + atB * b;
+        atA *= scale;
+        atB *= scale;
+        result.rotation = quaternionGradient(
+            splat.rotation, float3x3(jacobianX.x * atA + jacobianY.x * atB, jacobianX.y * atA + jacobianY.y * atB,
+                                     jacobianX.z * atA + jacobianY.z * atB));
+
+        float3 atJacobianX = mul(rotation, atA);
+        float3 atJacobianY = mul(rotation, atB);
+        float2 ratio = position.xy / position.z;
+        float2 atSlope = -camera.focal / position.z *
+                         float2(dot(atJacobianX, camera.forward), dot(atJacobianY, camera.forward));
+        float2 atRatio = gradient.center * camera.focal + select(slope == ratio, atSlope, float2(0));
+        float atDepth = gradient.depth - (dot(atRatio, ratio) + dot(atJacobianX, jacobianX) +
+                                          dot(atJacobianY, jacobianY)) / position.z;
+        result.mean = camera.toWorld(float3(atRatio / position.z, atDepth));
+        return result;
+    }
+}

@@ -1,0 +1,97 @@
+// L1, squared error and SSIM of a render against a photo, both multiplied by the photo's mask.
+import graphrun;
+import capture;
+import ssim_window;
+import workgroup;
+
+uniform In<float3> render;
+[Shape("dim(render, 0), dim(render, 1)")] uniform In<Rgba8> target;
+[Default("0.2")] [Range("0", "1")] uniform float ssim_weight;
+[Default("false")] [SpecializationConstant] const bool clamped = false; // limit the render to [0, 1] first
+
+[Shape("1")] uniform Add<float> l1;
+[Shape("1")] uniform Add<float> mse;
+[Shape("1")] uniform Add<float> ssim;
+[Shape("1")] uniform Add<float> loss;                     // (1 - ssim_weight) * l1 + ssim_weight * (1 - ssim)
+[Shape("3, size(render)")] uniform Out<float3> partials; // of each window's SSIM, for loss-gradient
+[Connected("l1")] [SpecializationConstant] const bool has_l1 = false;
+[Connected("mse")] [SpecializationConstant] const bool has_mse = false;
+[Connected("ssim")] [SpecializationConstant] const bool has_ssim = false;
+[Connected("loss")] [SpecializationConstant] const bool has_loss = false;
+[Connected("partials")] [SpecializationConstant] const bool has_partials = false;
+
+static const float C1 = 0.01 * 0.01;
+static const float C2 = 0.03 * 0.03;
+
+// x is the render and y the photo. SSIM needs only the sum of the two variances.
+struct Channel : IBlurred
+{
+    uint index;
+
+    float3 read(uint2 pixel)
+    {
+        Rgba8 photo = target[pixel.y, pixel.x];
+        float x = render[pixel.y, pixel.x][index];
+        return photo.alpha * float3(clamped ? saturate(x) : x, photo.channel(index), 0);
+    }
+
+    static float4 terms(float3 p) { return float4(p.x, p.y, p.x * p.x + p.y * p.y, p.x * p.y); }
+}
+
+// SSIM, and its derivatives by the window's means of x, of x*x + y*y, and of x*y.
+float4 similarity(float4 means)
+{
+    float product = means.x * means.y;
+    float squares = means.x * means.x + means.y * means.y;
+    float luminanceTop = 2 * product + C1, luminanceBottom = squares + C1;
+    float contrastTop = 2 * (means.w - product) + C2, contrastBottom = means.z - squares + C2;
+    float inverse = 1 / (luminanceBottom * contrastBottom);
+    float value = luminanceTop * contrastTop * inverse;
+    float byMean = 2 * inverse * (means.y * (contrastTop - luminanceTop) -
+                                  means.x * value * (contrastBottom - luminanceBottom));
+    return float4(value, byMean, -value * luminanceBottom * inverse, 2 * luminanceTop * inverse);
+}
+
+void addOverGroup(Add<float> sum, float value)
+{
+    value = groupSum(value);
+    if (localIndex() == 0)
+        sum.add(0, value);
+}
+
+[Groups("ceil_div(dim(render, 1), 32), ceil_div(dim(render, 0), 16)")]
+[numthreads(GROUP_THREADS, 1, 1)]
+void main()
+{
+    uint2 size = uint2(render.width, render.rows);
+    float absolute = 0, squared = 0, similar = 0, windows = 0;
+    [ForceUnroll]
+    for (uint index = 0; index < 3; index++) {
+        Channel channel = { index };
+        float4 means[THREAD_PIXELS] = blur(channel, size);
+        [ForceUnroll]
+        for (uint k = 0; k < THREAD_PIXELS; k++) {
+            uint2 pixel = ownPixel(k);
+            if (all(pixel < size)) {
+                float3 pair = channel.read(pixel);
+                absolute += abs(pair.x - pair.y);
+                squared += (pair.x - pair.y) * (pair.x - pair.y);
+                bool inside = all(pixel >= RADIUS) && all(pixel + RADIUS < size);
+                float4 result = inside ? similarity(means[k]) : float4(0);
+                similar += result.x;
+                windows += inside ? 1 : 0;
+                if (has_partials)
+                    partials[index, pixel.y * size.x + pixel.x] = result.yzw;
+            }
+        }
+    }
+    float samples = 3 * float(render.size);
+    if (has_l1)
+        addOverGroup(l1, absolute / samples);
+    if (has_mse)
+        addOverGroup(mse, squared / samples);
+    if (has_ssim)
+        addOverGroup(ssim, similar / ssimSampleCount(size));
+    if (has_loss)
+        addOverGroup(loss, lerp(absolute / samples, (windows - similar) / ssimSampleCount(size), ssim_weight));
+}

@@ -1,0 +1,52 @@
+// Projects every splat into one view: its footprint on the image, and its colour from there.
+import graphrun;
+import harmonics;
+import projection;
+
+uniform Node splats; // supplies the five parameter ports
+uniform Node view;   // supplies camera, width and height: a data set, or its `test` views
+[Default("splats.means")] uniform In<float3> means;
+[Default("splats.log_scales")] [Shape("len(means)")] uniform In<float3> log_scales;
+[Default("splats.rotations")] [Shape("len(means)")] uniform In<float4> rotations;
+[Default("splats.opacity_logits")] [Shape("len(means)")] uniform In<float> opacity_logits;
+[Default("splats.sh")] [Shape("len(means), 12")] uniform In<float4> sh;
+[Default("view.camera")] [Shape("1")] uniform In<Camera> camera;
+[Default("view.width")] uniform uint width;
+[Default("view.height")] uniform uint height;
+[Default("3")] [Range("0", "3")] uniform uint sh_degree;
+[Default("false")] [SpecializationConstant] const bool antialiased = false; // keep each splat's total opacity under the blur
+
+[Shape("len(means)")] uniform Out<Footprint> footprints;
+[Shape("len(means)")] uniform Out<float3> rgb;
+
+float3 colourOf(uint row, float3 direction)
+{
+    float basis[16] = shBasis(direction, sh_degree);
+    float3 colour = float3(0.5);
+    [ForceUnroll]
+    for (uint quad = 0; quad < SH_QUADS; quad++) {
+        float4 coefficients = float4(0);
+        if (quad < shQuads(sh_degree))
+            coefficients = sh[row, quad];
+        [ForceUnroll]
+        for (uint k = 0; k < 4; k++)
+            colour[(4 * quad + k) % 3] += basis[(4 * quad + k) / 3] * coefficients[k];
+    }
+    return max(colour, 0);
+}
+
+[Threads("len(means)")]
+[numthreads(128, 1, 1)]
+void main()
+{
+    uint row = threadIndex();
+    if (row >= means.rows)
+        return;
+    Geometry splat = { means[row], log_scales[row], rotations[row], opacity_logits[row] };
+    Footprint footprint = Projection(splat, camera[0], antialiased).footprint();
+    footprints[row] = footprint;
+    float3 colour = float3(0);
+    if (footprint.visible)
+        colour = colourOf(row, normalize(splat.mean - camera[0].position));
+    rgb[row] = colour;
+}

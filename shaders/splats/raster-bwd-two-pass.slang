@@ -1,0 +1,107 @@
+// A variant of `raster-bwd`. Eight splats at a time, lanes first take pixels, and leave each
+// splat's weight and derivative in shared memory; then they take splats, and sum over the pixels.
+import graphrun;
+import blending_backward;
+
+static const uint ROUND = 8;                 // splats between the two passes
+static const uint PARTS = SUBGROUP / ROUND;  // lanes that share a splat in the second pass
+static const uint STRIDE = BLOCK_PIXELS + 2; // padded, so that these lanes meet in no bank
+
+groupshared BlockSplat staged[BATCH];
+groupshared float2 contributions[ROUND * STRIDE];
+
+static PixelState states[LANE_PIXELS];
+static float3 gradients[LANE_PIXELS];
+
+void walkPixels(uint first)
+{
+    [ForceUnroll]
+    for (uint i = 0; i < ROUND; i++) {
+        BlockSplat splat = staged[first + i];
+        [unroll]
+        for (uint k = 0; k < LANE_PIXELS; k++) {
+            float alpha = splat.rawAlpha(splat.uv(float2(lanePixelOffset(k))));
+            contributions[i * STRIDE + k * SUBGROUP + localIndex()] = states[k].pass(alpha, splat.colour, gradients[k]);
+        }
+    }
+}
+
+SplatSums sumOverPixels(BlockSplat splat, uint index, uint part)
+{
+    SplatSums sums = SplatSums.zero();
+    [unroll]
+    for (uint i = 0; i < BLOCK / PARTS; i++) {
+        uint y = i * PARTS + part;
+        float3 row = float3(0);
+        [ForceUnroll]
+        for (uint x = 0; x < BLOCK; x++) {
+            float2 contribution = contributions[index * STRIDE + x * BLOCK + y];
+            float u = splat.uv(float2(x, y)).x;
+            float du = contribution.y * u;
+            row += float3(contribution.y, du, du * u);
+            sums.colour += contribution.x * pixelGradient(x * BLOCK + y);
+        }
+        sums.addRow(row, splat.uv(float2(0, y)).y);
+    }
+    [unroll]
+    for (uint distance = ROUND; distance < SUBGROUP; distance *= 2) {
+        sums.colour += WaveShuffle(sums.colour, localIndex() ^ distance);
+        sums.low += WaveShuffle(sums.low, localIndex() ^ distance);
+        sums.second += WaveShuffle(sums.second, localIndex() ^ distance);
+    }
+    return sums;
+}
+
+// Indexing by a variable would push the array out of the registers.
+float pick<let N : int>(float values[N], uint index)
+{
+    float value = values[0];
+    [ForceUnroll]
+    for (uint i = 1; i < N; i++)
+        value = index == i ? values[i] : value;
+    return value;
+}
+
+// A splat's lanes add neighbouring floats, which memory then serves as one request.
+void addToGradients(BlockSplat splat, SplatSums sums, uint part)
+{
+    float footprint[FOOTPRINT_TERMS] = sums.footprintGradient(splat);
+    float colour[3] = { sums.colour.r, sums.colour.g, sums.colour.b };
+    [unroll]
+    for (uint first = 0; first < FOOTPRINT_TERMS; first += PARTS)
+        if (first + part < FOOTPRINT_TERMS)
+            footprint_gradients.addComponent(splat.tag, first + part, pick(footprint, first + part));
+    [unroll]
+    for (uint first = 0; first < 3; first += PARTS)
+        if (first + part < 3)
+            colour_gradients.addComponent(splat.tag, first + part, pick(colour, first + part));
+}
+
+[Groups("len(hits)")]
+[numthreads(SUBGROUP, 1, 1)]
+void main()
+{
+    Segment segment = openSegment();
+    if (segment.count == 0)
+        return;
+    uint lane = localIndex();
+    [unroll]
+    for (uint k = 0; k < LANE_PIXELS; k++) {
+        states[k] = segment.startPixel(k * SUBGROUP + lane);
+        gradients[k] = pixelGradient(k * SUBGROUP + lane);
+    }
+    for (uint first = 0; first < segment.count; first += ROUND) {
+        GroupMemoryBarrierWithGroupSync();
+        if (first % BATCH == 0) {
+            for (uint i = lane; i < BATCH; i += SUBGROUP)
+                staged[i] = segment.load(first + i);
+            GroupMemoryBarrierWithGroupSync();
+        }
+        walkPixels(first % BATCH);
+        GroupMemoryBarrierWithGroupSync();
+        BlockSplat splat = staged[first % BATCH + lane % ROUND];
+        SplatSums sums = sumOverPixels(splat, lane % ROUND, lane / ROUND);
+        if (first + lane % ROUND < segment.count)
+            addToGradients(splat, sums, lane / ROUND);
+    }
+}

@@ -1,0 +1,35 @@
+// Part of `splats`: declares the parameter columns, and starts a round splat at each point.
+import graphrun;
+import capture;
+import harmonics;
+
+uniform Node table;
+uniform In<Point> points;
+uniform In<uint> order;
+[Shape("len(order)")] uniform In<float> distances;
+[Range("1e-6", "0.999")] uniform float opacity;
+[Range("1e-6", "1e6")] uniform float size;
+
+[Column("table", "copy")] uniform Out<float3> means;
+[Column("table", "copy")] uniform Out<float3> log_scales;
+[Column("table", "copy")] uniform Out<float4> rotations;
+[Column("table", "copy")] uniform Out<float> opacity_logits;
+[Column("table", "copy")] [Shape("12")] [Interleaved] uniform Out<float4> sh;
+
+static const float LEAST_DISTANCE = 1e-5; // points may coincide
+
+[Threads("len(order)")]
+[numthreads(256, 1, 1)]
+void main()
+{
+    uint row = threadIndex();
+    if (row >= order.rows)
+        return;
+    Point point = points[order[row]];
+    means[row] = point.position;
+    log_scales[row] = float3(log(max(distances[row], LEAST_DISTANCE) * size));
+    rotations[row] = float4(1, 0, 0, 0);
+    opacity_logits[row] = log(opacity / (1 - opacity));
+    for (uint quad = 0; quad < SH_QUADS; quad++)
+        sh[row, quad] = quad == 0 ? float4((point.colour.rgb - 0.5) / SH_0, 0) : float4(0);
+}

@@ -1,0 +1,49 @@
+// Sums and prefix sums over a workgroup of GROUP_THREADS, at any subgroup width.
+// Every thread of the workgroup must make the call.
+module workgroup;
+import graphrun;
+
+public static const uint GROUP_THREADS = 256;
+public static const uint SUBGROUPS = GROUP_THREADS / SUBGROUP;
+
+public uint laneIndex()
+{
+    return localIndex() % SUBGROUP;
+}
+
+public uint subgroupIndex()
+{
+    return localIndex() / SUBGROUP;
+}
+
+groupshared uint subgroupCounts[SUBGROUPS];
+groupshared float subgroupSums[SUBGROUPS];
+
+// The sum of the values of all earlier threads.
+public uint groupPrefixSum(uint value, out uint total)
+{
+    uint prefix = WavePrefixSum(value);
+    GroupMemoryBarrierWithGroupSync(); // the last call's readers are done
+    if (laneIndex() == SUBGROUP - 1)
+        subgroupCounts[subgroupIndex()] = prefix + value;
+    GroupMemoryBarrierWithGroupSync();
+    uint2 sums = uint2(0); // of the earlier subgroups, and of all
+    for (uint other = laneIndex(); other < SUBGROUPS; other += SUBGROUP)
+        sums += uint2(other < subgroupIndex() ? 1 : 0, 1) * subgroupCounts[other];
+    sums = WaveActiveSum(sums);
+    total = sums.y;
+    return sums.x + prefix;
+}
+
+public float groupSum(float value)
+{
+    float sum = WaveActiveSum(value);
+    GroupMemoryBarrierWithGroupSync();
+    if (laneIndex() == 0)
+        subgroupSums[subgroupIndex()] = sum;
+    GroupMemoryBarrierWithGroupSync();
+    sum = 0;
+    for (uint other = laneIndex(); other < SUBGROUPS; other += SUBGROUP)
+        sum += subgroupSums[other];
+    return WaveActiveSum(sum);
+}
