@@ -2,10 +2,9 @@
 version: 1
 params:
   values: required
-  order: null      # if given, values[order[i]] is taken as the i-th value
   estimate: 1024   # a first guess at the total, where it sizes buffers
 nodes:
-  blocks: {use: scan-blocks, values: $values, order: $order}
+  blocks: {use: scan-blocks, values: $values}
   across: {use: scan-rows, values: blocks.totals, estimate: $estimate}
   finish: {use: scan-finish, offsets: blocks.offsets, block_offsets: across.offsets}
 outputs:

@@ -3,6 +3,7 @@ import graphrun;
 
 uniform In<uint> keys;
 uniform uint count;
+[Default("0")] [Range("0", "31")] uniform uint shift; // low bits to ignore
 [Shape("count + 1")] uniform Out<uint> starts; // key k fills starts[k] to starts[k + 1] - 1
 
 [Threads("len(starts)")]
@@ -15,7 +16,7 @@ void main()
     uint low = 0, high = keys.rows;
     while (low < high) {
         uint middle = low + (high - low) / 2;
-        if (keys[middle] < key)
+        if (keys[middle] >> shift < key)
             low = middle + 1;
         else
             high = middle;

@@ -5,10 +5,8 @@ import workgroup;
 static const uint THREAD_VALUES = 4;
 
 uniform In<uint> values;
-[Shape("len(values)")] uniform In<uint> order; // if given, values[order[i]] is taken as the i-th
 [Shape("len(values)")] uniform Out<uint> offsets;
 [Shape("ceil_div(len(values), 1024)")] uniform Out<uint> totals;
-[Connected("order")] [SpecializationConstant] const bool reordered = false;
 
 [Groups("len(totals)")]
 [numthreads(GROUP_THREADS, 1, 1)]
@@ -23,7 +21,7 @@ void main()
     for (uint k = 0; k < THREAD_VALUES; k++) {
         before[k] = sum;
         if (first + k < values.rows)
-            sum += values[reordered ? order[first + k] : first + k];
+            sum += values[first + k];
     }
     uint total;
     uint prefix = groupPrefixSum(sum, total);

@@ -1,11 +1,10 @@
-// Part of `cull`: how many tiles each splat touches, and a key that sorts it by depth.
+// Part of `cull`: how many tiles each splat touches.
 import graphrun;
 import footprint;
 
 uniform In<Footprint> footprints;
 uniform uint2 size; // of the image
 [Shape("len(footprints)")] uniform Out<uint> counts;
-[Shape("len(footprints)")] uniform Out<uint> depth_keys;
 
 [Threads("len(footprints)")]
 [numthreads(256, 1, 1)]
@@ -23,6 +22,4 @@ void main()
             count += outline.tilesInRow(rows.x + k, size).y;
     }
     counts[row] = count;
-    // Positive floats sort as their bits do.
-    depth_keys[row] = count > 0 ? asuint(splat.depth) : ~0u;
 }

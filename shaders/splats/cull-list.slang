@@ -1,19 +1,27 @@
-// Part of `cull`: writes a (tile, splat) pair for every tile that a splat touches, scan line by
-// scan line, nearest splat first.
+// Part of `cull`: writes a (key, splat) pair for every tile that a splat touches, scan line by
+// scan line. A key has the tile in its high bits, and the depth in the rest.
 import graphrun;
 import footprint;
 import workgroup;
 
 uniform In<Footprint> footprints;
-[Shape("len(footprints)")] uniform In<uint> order;   // the splats by depth
-[Shape("len(footprints)")] uniform In<uint> offsets; // of their pairs, in that order
+[Shape("len(footprints)")] uniform In<uint> offsets; // of each splat's pairs
 uniform uint total;
 uniform uint2 size; // of the image
-[Shape("total")] uniform Out<uint> tiles;
+[Range("1", "28")] uniform uint depth_bits;
+[Shape("total")] uniform Out<uint> keys;
 [Shape("total")] uniform Out<uint> splats;
 
 // Past this many tiles, the whole subgroup writes a splat's pairs together.
 static const uint LARGE = 32;
+
+// Positive floats sort as their bits do. Depths over 32 octaves, from just inside the near plane,
+// take 28 of them, of which the key keeps the leading ones.
+uint depthCode(float depth)
+{
+    const uint nearest = asuint(1.0 / 128);
+    return min(max(asuint(depth), nearest) - nearest, (1u << 28) - 1) >> (28 - depth_bits);
+}
 
 // The room that cull-count asked for. Should a driver round the two kernels differently after all,
 // nothing is written outside it, and what is left over goes to a tile past the last.
@@ -22,11 +30,12 @@ struct Room
     uint splat;
     uint next;
     uint end;
+    uint depth;
 
     void write(uint position, uint tile)
     {
         if (position < end) {
-            tiles[position] = tile;
+            keys[position] = tile << depth_bits | depth;
             splats[position] = splat;
         }
     }
@@ -79,17 +88,21 @@ void writeTogether(Room room)
 [numthreads(128, 1, 1)]
 void main()
 {
-    uint rank = threadIndex();
-    Room room = { 0, 0, 0 };
-    if (rank < order.rows)
-        room = Room(order[rank], offsets[rank], rank + 1 < order.rows ? offsets[rank + 1] : total);
+    uint row = threadIndex();
+    Room room = { row, 0, 0, 0 };
+    if (row < offsets.rows) {
+        room.next = offsets[row];
+        room.end = row + 1 < offsets.rows ? offsets[row + 1] : total;
+    }
+    if (room.end > room.next)
+        room.depth = depthCode(footprints[row].depth);
     bool large = room.end - room.next > LARGE;
     if (!large && room.end > room.next)
         writeAlone(room);
     while (WaveActiveAnyTrue(large)) {
         uint lane = WaveActiveMin(large ? laneIndex() : SUBGROUP);
-        uint3 chosen = WaveShuffle(uint3(room.splat, room.next, room.end), lane);
-        writeTogether(Room(chosen.x, chosen.y, chosen.z));
+        uint4 chosen = WaveShuffle(uint4(room.splat, room.next, room.end, room.depth), lane);
+        writeTogether(Room(chosen.x, chosen.y, chosen.z, chosen.w));
         large = large && laneIndex() != lane;
     }
 }
