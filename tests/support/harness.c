@@ -5,7 +5,6 @@
 
 #include <limits.h>
 #include <pthread.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +43,7 @@ static _Noreturn void give_up(const char *problem, const char *subject)
     exit(EXIT_FAILURE);
 }
 
-static void *allocate(harness *test, size_t size)
+void *harness_allocate(harness *test, size_t size)
 {
     block *fresh = calloc(1, sizeof *fresh + size);
     if (!fresh)
@@ -56,13 +55,13 @@ static void *allocate(harness *test, size_t size)
     return fresh->data;
 }
 
-GR_PRINTF(2, 0) static const char *format_list(harness *test, const char *format, va_list arguments)
+const char *harness_format_list(harness *test, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
     size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
     va_end(again);
-    char *text = allocate(test, size);
+    char *text = harness_allocate(test, size);
     vsnprintf(text, size, format, arguments);
     return text;
 }
@@ -71,7 +70,7 @@ const char *harness_format(harness *test, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = format_list(test, format, arguments);
+    const char *text = harness_format_list(test, format, arguments);
     va_end(arguments);
     return text;
 }
@@ -79,8 +78,9 @@ const char *harness_format(harness *test, const char *format, ...)
 /* Adds a zeroed item to a list and returns it. */
 static void *append(harness *test, named_list *list, const char *name, size_t size)
 {
-    named_item *entry = allocate(test, sizeof *entry);
-    *entry = (named_item){.name = harness_format(test, "%s", name), .item = allocate(test, size)};
+    named_item *entry = harness_allocate(test, sizeof *entry);
+    *entry = (named_item){.name = harness_format(test, "%s", name),
+                          .item = harness_allocate(test, size)};
     pthread_mutex_lock(&lock);
     *(list->last ? &list->last->next : &list->first) = entry;
     list->last = entry;
@@ -121,7 +121,7 @@ size_t array_count(const gr_array *array)
 static gr_array copy_array(harness *test, gr_array array)
 {
     size_t size = array_count(&array) * array.element_size;
-    void *data = allocate(test, size);
+    void *data = harness_allocate(test, size);
     if (size)
         memcpy(data, array.data, size);
     array.data = data;
@@ -273,7 +273,8 @@ void harness_override(harness *test, const char *format, ...)
         give_up("no room for the override", format);
     va_list arguments;
     va_start(arguments, format);
-    test->kept->overrides[test->kept->override_count++] = format_list(test, format, arguments);
+    test->kept->overrides[test->kept->override_count++] =
+        harness_format_list(test, format, arguments);
     va_end(arguments);
 }
 

@@ -10,6 +10,8 @@
 
 #include "graphrun.h"
 
+#include <stdarg.h>
+
 enum { HARNESS_MAX_OVERRIDES = 32, HARNESS_MAX_HOST_NODES = 32 };
 
 /* One run of a `capture` or `note` node. */
@@ -48,8 +50,11 @@ void harness_feed(harness *test, const char *name, gr_array array);
 gr_array array_of(const char *type, size_t element_size, size_t count, const void *data);
 size_t array_count(const gr_array *array);
 
-/* Formats text that lasts as long as the harness. */
+/* Zeroed memory, and formatted text, that last as long as the harness. */
+void *harness_allocate(harness *test, size_t size);
 const char *harness_format(harness *test, const char *format, ...) GR_PRINTF(2, 3);
+const char *harness_format_list(harness *test, const char *format, va_list arguments)
+    GR_PRINTF(2, 0);
 
 /* ---- Loading and running ---- */
 

@@ -1,0 +1,63 @@
+/* Assertions on arrays of numbers. Each fails on a NaN. */
+#ifndef TESTS_KERNELS_CHECKS_H
+#define TESTS_KERNELS_CHECKS_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* cmocka does not declare that its failures never return, which static analysis needs to know. */
+#define require(condition, ...)    \
+    do {                           \
+        if (!(condition)) {        \
+            fail_msg(__VA_ARGS__); \
+            abort();               \
+        }                          \
+    } while (0)
+
+static inline void assert_near(const char *what, double actual, double expected, double tolerance)
+{
+    require(fabs(actual - expected) <= tolerance, "%s is %.9g, not %.9g within %.3g", what, actual,
+            expected, tolerance);
+}
+
+static inline void assert_uints_equal(const char *what, const uint32_t *actual,
+                                      const uint32_t *expected, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        require(actual[i] == expected[i], "%s: element %zu of %zu is %u, not %u", what, i, count,
+                actual[i], expected[i]);
+}
+
+static inline double root_mean_square(const double *values, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i] * values[i];
+    return count ? sqrt(sum / (double)count) : 0;
+}
+
+static inline double rms_error(const double *actual, const double *expected, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += (actual[i] - expected[i]) * (actual[i] - expected[i]);
+    return count ? sqrt(sum / (double)count) : 0;
+}
+
+static inline double relative_error(const double *actual, const double *expected, size_t count)
+{
+    return rms_error(actual, expected, count) / root_mean_square(expected, count);
+}
+
+#endif

@@ -1,0 +1,305 @@
+/* One whole training step against the images and gradients of another implementation.
+ * The twins take the same test, which vouches for them where other tests rely on them. */
+#include "formats/colmap.h"
+#include "formats/npy.h"
+#include "support/files.h"
+#include "twin_loss.h"
+#include "twin_project.h"
+#include "twin_raster.h"
+
+static const double LEAST_DECIBELS = 70;
+static const double GRADIENT_TOLERANCE = 1e-3; /* relative L2 */
+/* The files were computed in single precision, which the needles of `awkward` are too much for.
+ * There the kernels must instead come within the usual tolerance of the twins. */
+static const double ROUNDED_FILE_TOLERANCE = 2e-2;
+static const double SCALAR_TOLERANCE = 1e-5;
+
+static const char *const SCENES[] = {"plain", "awkward", "deep", "antialiased"};
+static const char *const VARIANTS[] = {"two-pass", "per-splat"};
+static const char *const GRADIENT_FILES[KINDS] = {"grad_means", "grad_log_scales", "grad_quats",
+                                                  "grad_opacity_logits", "grad_sh"};
+
+typedef struct golden_scene {
+    const char *name, *folder;
+    bool antialiased;
+    bool rounded; /* see ROUNDED_FILE_TOLERANCE */
+    splat_camera camera;
+    rgba_image photo;
+    splat_row *splats;
+    size_t count;
+} golden_scene;
+
+typedef struct step_result {
+    const double *rgb, *alpha, *rgb_gradient;
+    double l1, ssim, loss;
+    const footprint *footprint_gradients;
+    const splat_row *gradients;
+} step_result;
+
+static io_report report;
+
+static splat_camera read_camera(const char *folder)
+{
+    colmap_model model;
+    double focal[2], principal[2];
+    require(colmap_read(folder, &model, &report), "%s", report.error);
+    const colmap_image *view = &model.images[0];
+    require(colmap_pinhole(&model, view->camera, focal, principal, &report), "%s", report.error);
+    splat_camera camera = {.focal = {(float)focal[0], (float)focal[1]},
+                           .principal = {(float)principal[0], (float)principal[1]},
+                           .size = {view->camera->width, view->camera->height}};
+    for (size_t axis = 0; axis < 3; axis++) {
+        camera.right[axis] = (float)view->rotation[0][axis];
+        camera.down[axis] = (float)view->rotation[1][axis];
+        camera.forward[axis] = (float)view->rotation[2][axis];
+        camera.position[axis] = (float)view->position[axis];
+    }
+    colmap_free(&model);
+    return camera;
+}
+
+static golden_scene read_scene(const char *name)
+{
+    golden_scene scene = {.name = name,
+                          .folder = test_data(TEXT("golden/%s", name)),
+                          .antialiased = strcmp(name, "antialiased") == 0,
+                          .rounded = strcmp(name, "awkward") == 0};
+    if (!scene.folder)
+        skip();
+    scene.camera = read_camera(scene.folder);
+
+    rgba_image photo;
+    require(image_read(path_join(scene.folder, "images/view.png"), &photo, &report), "%s",
+            report.error);
+    size_t bytes = (size_t)4 * photo.width * photo.height;
+    scene.photo = (rgba_image){photo.width, photo.height,
+                               memcpy(NEW_ARRAY(uint8_t, bytes), photo.pixels, bytes)};
+    image_free(&photo);
+
+    /* The files' near plane is in their own units, so the scene is not normalised. */
+    splat_set model;
+    require(splat_ply_read(path_join(scene.folder, "model.ply"), &(scene_frame){.unit = 1}, &model,
+                           &report),
+            "%s", report.error);
+    const float *columns[KINDS] = {model.means, model.log_scales, model.rotations,
+                                   model.opacity_logits, model.sh};
+    scene.count = model.count;
+    scene.splats = NEW_ARRAY(splat_row, scene.count);
+    for (size_t kind = 0; kind < KINDS; kind++)
+        set_column(scene.splats, scene.count, &PARAMETER_KINDS[kind], columns[kind],
+                   PARAMETER_KINDS[kind].width);
+    splat_set_free(&model);
+    return scene;
+}
+
+static const double *read_array(const golden_scene *scene, const char *name, size_t count)
+{
+    npy_array array;
+    require(npy_read(TEXT("%s/%s.npy", scene->folder, name), &array, &report), "%s", report.error);
+    assert_int_equal(array.count, count);
+    const double *values = widen(array.values, count);
+    npy_free(&array);
+    return values;
+}
+
+static double read_scalar(const golden_scene *scene, const char *name)
+{
+    const char *key = TEXT("\"%s\":", name);
+    const char *found = strstr(read_text(path_join(scene->folder, "scalars.json")), key);
+    require(found, "scalars.json lacks %s", key);
+    return strtod(found + strlen(key), NULL);
+}
+
+/* Each of these three prints a figure, and tells whether it is good enough. */
+
+static bool image_matches(const golden_scene *scene, const char *name, const double *actual,
+                          size_t count)
+{
+    double decibels = -20 * log10(rms_error(actual, read_array(scene, name, count), count));
+    print_message(" %s %.1f dB", name, decibels);
+    return decibels >= LEAST_DECIBELS;
+}
+
+static bool scalar_matches(const golden_scene *scene, const char *name, double actual)
+{
+    double error = fabs(actual - read_scalar(scene, name));
+    print_message(" %s %.0e", name, error);
+    return error <= SCALAR_TOLERANCE;
+}
+
+static bool gradient_matches(const golden_scene *scene, const char *name, const double *actual,
+                             size_t count)
+{
+    double error = relative_error(actual, read_array(scene, name, count), count);
+    print_message(" %s %.1e", name + strlen("grad_"), error);
+    return error <= (scene->rounded ? ROUNDED_FILE_TOLERANCE : GRADIENT_TOLERANCE);
+}
+
+static bool step_matches(const golden_scene *scene, const char *label, const step_result *result)
+{
+    size_t pixels = (size_t)scene->photo.width * scene->photo.height;
+    print_message("%s, %s:", scene->name, label);
+    bool good = image_matches(scene, "rgb", result->rgb, 3 * pixels);
+    good &= image_matches(scene, "alpha", result->alpha, pixels);
+    good &= scalar_matches(scene, "l1", result->l1);
+    good &= scalar_matches(scene, "ssim", result->ssim);
+    good &= scalar_matches(scene, "loss", result->loss);
+    print_message("\n    gradients:");
+    good &= gradient_matches(scene, "grad_rgb", result->rgb_gradient, 3 * pixels);
+    good &= gradient_matches(
+        scene, "grad_means2d",
+        footprint_fields(result->footprint_gradients, scene->count, CENTER_X, 2), 2 * scene->count);
+    for (size_t kind = 0; kind < KINDS; kind++)
+        good &=
+            gradient_matches(scene, GRADIENT_FILES[kind],
+                             get_column(result->gradients, scene->count, &PARAMETER_KINDS[kind]),
+                             scene->count * PARAMETER_KINDS[kind].width);
+    print_message(good ? "\n" : "  <- out of bounds\n");
+    return good;
+}
+
+static step_result twin_step(const golden_scene *scene)
+{
+    twin_view view = {scene->camera, 3, scene->antialiased};
+    raster_scene flat = {scene->photo.width, scene->photo.height, scene->count,
+                         NEW_ARRAY(footprint, scene->count), NEW_ARRAY(double, 3 * scene->count)};
+    for (size_t i = 0; i < scene->count; i++) {
+        flat.splats[i] = twin_footprint(&scene->splats[i], &view);
+        twin_colour(&scene->splats[i], &view, flat.colours + 3 * i);
+    }
+    twin_image image = twin_raster_forward(&flat);
+    twin_scores scores = twin_loss(image.rgb, &scene->photo, 0.2);
+    raster_gradients at_flat = twin_raster_backward(&flat, scores.gradient);
+    splat_row *gradients = NEW_ARRAY(splat_row, scene->count);
+    for (size_t i = 0; i < scene->count; i++)
+        if (flat.splats[i].at[REACH] > 0)
+            gradients[i] = twin_project_backward(&scene->splats[i], &view, &at_flat.footprints[i],
+                                                 at_flat.colours + 3 * i);
+    return (step_result){image.rgb,   image.alpha, scores.gradient,    scores.l1,
+                         scores.ssim, scores.loss, at_flat.footprints, gradients};
+}
+
+static bool gradients_match_twins(const golden_scene *scene, const step_result *result)
+{
+    step_result twin = twin_step(scene);
+    size_t count = scene->count;
+    double error = relative_error(result->rgb_gradient, twin.rgb_gradient,
+                                  (size_t)3 * scene->photo.width * scene->photo.height);
+    bool good = error <= GRADIENT_TOLERANCE;
+    print_message("    from the twins': rgb %.1e", error);
+    error =
+        relative_error(footprint_fields(result->footprint_gradients, count, CENTER_X, 2),
+                       footprint_fields(twin.footprint_gradients, count, CENTER_X, 2), 2 * count);
+    good &= error <= GRADIENT_TOLERANCE;
+    print_message(" means2d %.1e", error);
+    for (const struct parameter_kind *kind = PARAMETER_KINDS; kind < PARAMETER_KINDS + KINDS;
+         kind++) {
+        error = relative_error(get_column(result->gradients, count, kind),
+                               get_column(twin.gradients, count, kind), count * kind->width);
+        good &= error <= GRADIENT_TOLERANCE;
+        print_message(" %s %.1e", kind->column, error);
+    }
+    print_message(good ? "\n" : "  <- out of bounds\n");
+    return good;
+}
+
+static void add_training_step(const golden_scene *scene, const char *variant)
+{
+    add_splats(scene->splats, scene->count);
+    add_project(&scene->camera, TEXT("antialiased: %d", scene->antialiased));
+    feed_photo("photo", &scene->photo);
+    add_node("cull: {use: cull, projected: project}");
+    add_node("sort: {use: sort, pairs: cull}");
+    add_node("raster: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}");
+    add_node("loss: {use: loss, render: raster.rgb, target: photo.array}");
+    add_node("backward: {use: raster-bwd, forward: raster, variant: %s}", variant);
+    /* Without momentum, the first moment is the gradient itself. */
+    add_node("optimizer: {use: fused-adam, forward: project, lr: {means: 1e-4}, adam: {beta1: 0}}");
+    const char *const buffers[] = {
+        "raster.rgb", "raster.alpha", "raster.rgb.grad",        "loss.l1",
+        "loss.ssim",  "loss.value",   "project.footprints.grad"};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        capture(buffers[i]);
+    capture_training_state();
+}
+
+static step_result captured_step(const golden_scene *scene)
+{
+    size_t pixels = (size_t)scene->photo.width * scene->photo.height;
+    return (step_result){
+        .rgb = captured_floats("raster.rgb", 3 * pixels),
+        .alpha = captured_floats("raster.alpha", pixels),
+        .rgb_gradient = captured_floats("raster.rgb.grad", 3 * pixels),
+        .l1 = *captured_floats("loss.l1", 1),
+        .ssim = *captured_floats("loss.ssim", 1),
+        .loss = *captured_floats("loss.value", 1),
+        .footprint_gradients = captured_footprints("project.footprints.grad", 0, scene->count),
+        .gradients = captured_training_state(0).first_moments,
+    };
+}
+
+static void check_kernels(const char *const *names, size_t count)
+{
+    enum { WAYS = COUNT_OF(VARIANTS) };
+    golden_scene *scenes = NEW_ARRAY(golden_scene, count);
+    for (size_t i = 0; i < count; i++)
+        scenes[i] = read_scene(names[i]);
+    for (size_t i = 0; i < count * WAYS; i++) {
+        select_case(i);
+        add_training_step(&scenes[i / WAYS], VARIANTS[i % WAYS]);
+    }
+    run_steps(1);
+    print_message("on %s\n", graph.harness->stats.device);
+    bool good = true;
+    for (size_t i = 0; i < count * WAYS; i++) {
+        select_case(i);
+        step_result result = captured_step(&scenes[i / WAYS]);
+        good &= step_matches(&scenes[i / WAYS], VARIANTS[i % WAYS], &result);
+        if (scenes[i / WAYS].rounded)
+            good &= gradients_match_twins(&scenes[i / WAYS], &result);
+    }
+    assert_true(good);
+}
+
+static void twins_match(void **state)
+{
+    (void)state;
+    bool good = true;
+    for (size_t i = 0; i < COUNT_OF(SCENES); i++) {
+        golden_scene scene = read_scene(SCENES[i]);
+        step_result result = twin_step(&scene);
+        good &= step_matches(&scene, "twins", &result);
+    }
+    assert_true(good);
+}
+
+static void kernels_match(void **state)
+{
+    (void)state;
+    check_kernels(SCENES, COUNT_OF(SCENES));
+}
+
+static void kernels_match_without_float_atomics(void **state)
+{
+    (void)state;
+    graph.harness->run.no_float_atomics = true;
+    check_kernels((const char *[]){"plain", "deep"}, 2);
+}
+
+static void kernels_match_with_folded_dispatches(void **state)
+{
+    (void)state;
+    graph.harness->run.max_groups = 23;
+    check_kernels((const char *[]){"awkward", "deep"}, 2);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        GRAPH_TEST(twins_match),
+        GRAPH_TEST(kernels_match),
+        GRAPH_TEST(kernels_match_without_float_atomics),
+        GRAPH_TEST(kernels_match_with_folded_dispatches),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,179 @@
+/* radix-sort and key-starts. */
+#include "graph_builder.h"
+#include "random.h"
+
+typedef enum key_pattern { RANDOM, FEW_DISTINCT, ALL_LARGEST, ALL_ZERO, DESCENDING } key_pattern;
+
+typedef struct sort_case {
+    uint32_t count, bits;
+    bool with_values;
+    key_pattern pattern;
+    uint32_t *keys, *values;
+} sort_case;
+
+static uint32_t make_key(const sort_case *sort, uint32_t index)
+{
+    switch (sort->pattern) {
+    case RANDOM:
+        return random_bits();
+    case FEW_DISTINCT:
+        return random_below(7) * 0x9E3779B9U;
+    case ALL_LARGEST:
+        return UINT32_MAX;
+    case DESCENDING:
+        return sort->count - index;
+    default:
+        return 0;
+    }
+}
+
+static void add_sort(sort_case *sort)
+{
+    sort->keys = NEW_ARRAY(uint32_t, sort->count);
+    sort->values = NEW_ARRAY(uint32_t, sort->count);
+    for (uint32_t i = 0; i < sort->count; i++) {
+        sort->keys[i] = make_key(sort, i) & UINT32_MAX >> (32 - sort->bits);
+        sort->values[i] = sort->with_values ? random_bits() : i;
+    }
+    feed_uints("keys", sort->keys, sort->count);
+    if (sort->with_values)
+        feed_uints("values", sort->values, sort->count);
+    add_node("sort: {use: radix-sort, keys: keys.array, values: %s, bits: %u}",
+             sort->with_values ? "values.array" : "null", sort->bits);
+    capture("sort.keys");
+    capture("sort.values");
+}
+
+static int compare_words(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static void check_sort(const sort_case *sort)
+{
+    /* With the index as the lesser half of the key, any sort gives the stable order. */
+    uint64_t *order = NEW_ARRAY(uint64_t, sort->count);
+    for (uint32_t i = 0; i < sort->count; i++)
+        order[i] = (uint64_t)sort->keys[i] << 32 | i;
+    qsort(order, sort->count, sizeof *order, compare_words);
+    uint32_t *keys = NEW_ARRAY(uint32_t, sort->count), *values = NEW_ARRAY(uint32_t, sort->count);
+    for (uint32_t i = 0; i < sort->count; i++) {
+        keys[i] = sort->keys[(uint32_t)order[i]];
+        values[i] = sort->values[(uint32_t)order[i]];
+    }
+    const char *label = TEXT("%u bits in pattern %d", sort->bits, (int)sort->pattern);
+    assert_uints_equal(TEXT("keys of %s", label), captured("sort.keys", sort->count), keys,
+                       sort->count);
+    assert_uints_equal(TEXT("values of %s", label), captured("sort.values", sort->count), values,
+                       sort->count);
+}
+
+static void check_sorts(sort_case *sorts, size_t count)
+{
+    seed_random(1);
+    for (size_t i = 0; i < count; i++) {
+        select_case(i);
+        add_sort(&sorts[i]);
+    }
+    run_steps(1);
+    for (size_t i = 0; i < count; i++) {
+        select_case(i);
+        check_sort(&sorts[i]);
+    }
+}
+
+static void sorts_stably_around_every_block_size(void **state)
+{
+    (void)state;
+    static const uint32_t edges[] = {1, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 5 * 2048};
+    sort_case sorts[3 * COUNT_OF(edges)];
+    for (uint32_t i = 0; i < COUNT_OF(sorts); i++)
+        sorts[i] = (sort_case){.count = edges[i / 3] + i % 3 - 1,
+                               .bits = i % 4 < 2 ? 32 : 10,
+                               .with_values = i % 2,
+                               .pattern = i % 5 ? RANDOM : FEW_DISTINCT};
+    check_sorts(sorts, COUNT_OF(sorts));
+}
+
+static void sorts_keys_of_any_width(void **state)
+{
+    (void)state;
+    static const uint32_t widths[] = {1, 2, 3, 7, 8, 9, 15, 16, 17, 21, 24, 25, 30, 31, 32};
+    sort_case sorts[COUNT_OF(widths)];
+    for (uint32_t i = 0; i < COUNT_OF(sorts); i++)
+        sorts[i] = (sort_case){.count = 5000, .bits = widths[i], .with_values = i % 2};
+    check_sorts(sorts, COUNT_OF(sorts));
+}
+
+/* Equal keys fill the narrow counters, and the largest key looks like a block's padding. */
+static void sorts_lopsided_keys(void **state)
+{
+    (void)state;
+    static const key_pattern patterns[] = {FEW_DISTINCT, ALL_LARGEST, ALL_ZERO, DESCENDING};
+    sort_case sorts[2 * COUNT_OF(patterns)];
+    for (uint32_t i = 0; i < COUNT_OF(sorts); i++)
+        sorts[i] = (sort_case){.count = 3 * 2048 + 77,
+                               .bits = i % 2 ? 32 : 11,
+                               .with_values = true,
+                               .pattern = patterns[i / 2]};
+    check_sorts(sorts, COUNT_OF(sorts));
+}
+
+static void sorts_more_blocks_than_one_round_of_the_scan_takes(void **state)
+{
+    (void)state;
+    check_sorts(&(sort_case){.count = 1025 * 2048 + 3, .bits = 12}, 1);
+}
+
+static void sorts_with_folded_dispatches(void **state)
+{
+    (void)state;
+    graph.harness->run.max_groups = 19;
+    check_sorts(&(sort_case){.count = 44 * 2048 + 5, .bits = 32, .with_values = true}, 1);
+}
+
+static void finds_where_each_key_starts(void **state)
+{
+    (void)state;
+    /* Keys may lie past `kinds`: they belong to no run. */
+    static const struct {
+        uint32_t kinds, present, longest_run;
+    } cases[] = {{1, 0, 0},   {5, 0, 0},     {1, 1, 3},      {63, 63, 1},
+                 {64, 66, 3}, {65, 40, 200}, {3000, 3001, 4}};
+    uint32_t *starts[COUNT_OF(cases)];
+    seed_random(2);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint32_t *keys = NEW_ARRAY(uint32_t, cases[i].present * cases[i].longest_run), count = 0;
+        starts[i] = NEW_ARRAY(uint32_t, cases[i].kinds + cases[i].present + 1);
+        for (uint32_t key = 0; key < cases[i].kinds + cases[i].present; key++) {
+            uint32_t run = key < cases[i].present ? random_below(cases[i].longest_run + 1) : 0;
+            while (run-- > 0)
+                keys[count++] = key;
+            starts[i][key + 1] = count;
+        }
+        select_case(i);
+        feed_uints("keys", keys, count);
+        add_node("runs: {use: key-starts, keys: keys.array, count: %u}", cases[i].kinds);
+        capture("runs.starts");
+    }
+    run_steps(1);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        select_case(i);
+        assert_uints_equal("starts", captured("runs.starts", cases[i].kinds + 1), starts[i],
+                           cases[i].kinds + 1);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        GRAPH_TEST(sorts_stably_around_every_block_size),
+        GRAPH_TEST(sorts_keys_of_any_width),
+        GRAPH_TEST(sorts_lopsided_keys),
+        GRAPH_TEST(sorts_more_blocks_than_one_round_of_the_scan_takes),
+        GRAPH_TEST(sorts_with_folded_dispatches),
+        GRAPH_TEST(finds_where_each_key_starts),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
