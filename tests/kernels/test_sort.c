@@ -138,9 +138,9 @@ static void finds_where_each_key_starts(void **state)
     (void)state;
     /* Keys may lie past `kinds`: they belong to no run. */
     static const struct {
-        uint32_t kinds, present, longest_run;
-    } cases[] = {{1, 0, 0},   {5, 0, 0},     {1, 1, 3},      {63, 63, 1},
-                 {64, 66, 3}, {65, 40, 200}, {3000, 3001, 4}};
+        uint32_t kinds, present, longest_run, shift;
+    } cases[] = {{1, 0, 0, 0},   {5, 0, 0, 0},     {1, 1, 3, 31},      {63, 63, 1, 0},
+                 {64, 66, 3, 0}, {65, 40, 200, 9}, {3000, 3001, 4, 20}};
     uint32_t *starts[COUNT_OF(cases)];
     seed_random(2);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -149,12 +149,13 @@ static void finds_where_each_key_starts(void **state)
         for (uint32_t key = 0; key < cases[i].kinds + cases[i].present; key++) {
             uint32_t run = key < cases[i].present ? random_below(cases[i].longest_run + 1) : 0;
             while (run-- > 0)
-                keys[count++] = key;
+                keys[count++] = key << cases[i].shift | (run ? 0 : (1U << cases[i].shift) - 1);
             starts[i][key + 1] = count;
         }
         select_case(i);
         feed_uints("keys", keys, count);
-        add_node("runs: {use: key-starts, keys: keys.array, count: %u}", cases[i].kinds);
+        add_node("runs: {use: key-starts, keys: keys.array, count: %u, shift: %u}", cases[i].kinds,
+                 cases[i].shift);
         capture("runs.starts");
     }
     run_steps(1);
