@@ -95,12 +95,18 @@ public Segment openSegment()
     [ForceUnroll]
     for (uint w = 0; w < SEGMENT_WORDS; w++) {
         uint word = WaveShuffle(ownWord, w);
-        for (uint bit = lane; bit < BATCH; bit += SUBGROUP)
-            if ((word >> bit & 1) != 0)
-                contributors[segment.count + countbits(word & ((1u << bit) - 1))] =
-                    lists[start + position * SEGMENT + w * BATCH + bit];
+        [unroll]
+        for (uint base = 0; base < BATCH; base += SUBGROUP) {
+            uint bit = base + lane;
+            // Loaded whether needed or not, so that the loads of all words overlap.
+            uint splat = lists[min(start + position * SEGMENT + w * BATCH + bit, lists.rows - 1)];
+            if (bit < BATCH && (word >> bit & 1) != 0)
+                contributors[segment.count + countbits(word & ((1u << bit) - 1))] = splat;
+        }
         segment.count += countbits(word);
     }
+    // Tells the compiler that all lanes agree, so that it keeps them together in the loops.
+    segment.count = WaveReadLaneFirst(segment.count);
     return segment;
 }
 

@@ -10,59 +10,85 @@ static const float WINDOW[TAPS] = { 0.00102838008, 0.00759875814, 0.03600077213,
                                     0.21300553771, 0.26601172486, 0.21300553771, 0.10936068951,
                                     0.03600077213, 0.00759875814, 0.00102838008 };
 
-static const uint PATCH_WIDTH = 32;
-static const uint PATCH_HEIGHT = 16;
-public static const uint THREAD_PIXELS = PATCH_WIDTH * PATCH_HEIGHT / GROUP_THREADS;
-static const uint APRON_WIDTH = PATCH_WIDTH + 2 * RADIUS;
-static const uint APRON_HEIGHT = PATCH_HEIGHT + 2 * RADIUS;
+// A workgroup's patch is 52 x 16 pixels: with the window's reach on both sides it fits 64 columns.
+// In each direction a thread blurs a run of four pixels, which share most of their taps.
+public static const uint THREAD_PIXELS = 4;
+static const uint RUN_TAPS = THREAD_PIXELS + 2 * RADIUS;
+static const uint COLUMNS = 64;
+static const uint PATCH_WIDTH = 52;
+static const uint PATCH_HEIGHT = GROUP_THREADS / COLUMNS * THREAD_PIXELS;
 
-// What is blurred: something read for each pixel, and the four terms that are made of it.
+// What is blurred: four terms for each pixel.
 public interface IBlurred
 {
-    float3 read(uint2 pixel);
-    static float4 terms(float3 sample);
+    float4 terms(uint2 pixel);
 }
 
-groupshared float3 samples[APRON_HEIGHT][APRON_WIDTH];
-groupshared float4 rowSums[APRON_HEIGHT][PATCH_WIDTH];
+groupshared float4 patch[PATCH_HEIGHT][COLUMNS + COLUMNS / 8];
 
-// A thread's pixels lie one below the other.
+// A gap after every eighth column keeps neighbouring runs in different banks.
+uint padded(uint column)
+{
+    return column + column / 8;
+}
+
+uint2 patchCorner()
+{
+    return groupId().xy * uint2(PATCH_WIDTH, PATCH_HEIGHT);
+}
+
+// A thread's pixels lie one below the other. Threads beside the patch get one outside any image.
 public uint2 ownPixel(uint k)
 {
-    return groupId().xy * uint2(PATCH_WIDTH, PATCH_HEIGHT) +
-           uint2(localIndex() % PATCH_WIDTH, localIndex() / PATCH_WIDTH * THREAD_PIXELS + k);
+    uint2 offset = uint2(localIndex() % COLUMNS, localIndex() / COLUMNS * THREAD_PIXELS + k);
+    return offset.x < PATCH_WIDTH ? patchCorner() + offset : uint2(~0u);
+}
+
+// Adds the i-th of a run's RUN_TAPS values to those of its pixels whose window holds it.
+[ForceInline]
+void addTap(inout float4 sums[THREAD_PIXELS], uint i, float4 value)
+{
+    [ForceUnroll]
+    for (uint k = 0; k < THREAD_PIXELS; k++)
+        if (i >= k && i - k < TAPS)
+            sums[k] += WINDOW[min(i - k, TAPS - 1)] * value;
 }
 
 // The window's sums around the thread's pixels, with zeros outside the image.
 public float4[THREAD_PIXELS] blur<T : IBlurred>(T source, uint2 imageSize)
 {
-    uint2 corner = groupId().xy * uint2(PATCH_WIDTH, PATCH_HEIGHT) - RADIUS; // wraps at the edge
-    for (uint i = localIndex(); i < APRON_WIDTH * APRON_HEIGHT; i += GROUP_THREADS) {
-        uint2 offset = uint2(i % APRON_WIDTH, i / APRON_WIDTH);
-        float3 sample = float3(0);
-        if (all(corner + offset < imageSize))
-            sample = source.read(corner + offset);
-        samples[offset.y][offset.x] = sample;
-    }
-    GroupMemoryBarrierWithGroupSync();
-
-    uint x = localIndex() % PATCH_WIDTH;
-    for (uint y = localIndex() / PATCH_WIDTH; y < APRON_HEIGHT; y += GROUP_THREADS / PATCH_WIDTH) {
-        float4 sum = float4(0);
-        [ForceUnroll]
-        for (uint tap = 0; tap < TAPS; tap++)
-            sum += WINDOW[tap] * T.terms(samples[y][x + tap]);
-        rowSums[y][x] = sum;
-    }
-    GroupMemoryBarrierWithGroupSync();
-
+    uint column = localIndex() % COLUMNS;
+    uint top = localIndex() / COLUMNS * THREAD_PIXELS;
     float4 sums[THREAD_PIXELS] = {};
-    uint top = localIndex() / PATCH_WIDTH * THREAD_PIXELS;
+    [ForceUnroll]
+    for (uint i = 0; i < RUN_TAPS; i++) {
+        uint2 pixel = patchCorner() + uint2(column, top + i) - RADIUS; // wraps at the edge
+        float4 terms = source.terms(min(pixel, imageSize - 1));
+        addTap(sums, i, all(pixel < imageSize) ? terms : float4(0));
+    }
+    // Only this thread read these places at the end of the last call, so no barrier is needed.
+    [ForceUnroll]
+    for (uint k = 0; k < THREAD_PIXELS; k++) {
+        patch[top + k][padded(column)] = sums[k];
+        sums[k] = float4(0);
+    }
+    GroupMemoryBarrierWithGroupSync();
+
+    uint row = localIndex() / (COLUMNS / THREAD_PIXELS);
+    uint left = localIndex() % (COLUMNS / THREAD_PIXELS) * THREAD_PIXELS;
+    [ForceUnroll]
+    for (uint i = 0; i < RUN_TAPS; i++)
+        addTap(sums, i, patch[row][padded(min(left + i, COLUMNS - 1))]);
+    GroupMemoryBarrierWithGroupSync();
+
+    // Handed back by column, so that the caller's reads and writes are contiguous.
     [ForceUnroll]
     for (uint k = 0; k < THREAD_PIXELS; k++)
-        [ForceUnroll]
-        for (uint tap = 0; tap < TAPS; tap++)
-            sums[k] += WINDOW[tap] * rowSums[top + k + tap][x];
+        patch[row][padded(left + k)] = sums[k];
+    GroupMemoryBarrierWithGroupSync();
+    [ForceUnroll]
+    for (uint k = 0; k < THREAD_PIXELS; k++)
+        sums[k] = patch[top + k][padded(column)];
     return sums;
 }
 

@@ -17,11 +17,13 @@ void main()
     uint first = threadIndex() * THREAD_VALUES;
     uint before[THREAD_VALUES] = {};
     uint sum = 0;
+    float roughSum = 0;
     [ForceUnroll]
     for (uint k = 0; k < THREAD_VALUES; k++) {
         before[k] = sum;
-        if (first + k < values.rows)
-            sum += values[first + k];
+        uint value = first + k < values.rows ? values[first + k] : 0;
+        sum += value;
+        roughSum += float(value);
     }
     uint total;
     uint prefix = groupPrefixSum(sum, total);
@@ -29,6 +31,7 @@ void main()
     for (uint k = 0; k < THREAD_VALUES; k++)
         if (first + k < values.rows)
             offsets[first + k] = prefix + before[k];
+    bool wrapped = groupSum(roughSum) > float(total) + 2e9;
     if (localIndex() == 0)
-        totals[groupIndex()] = total;
+        totals[groupIndex()] = wrapped ? ~0u : total;
 }

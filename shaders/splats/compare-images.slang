@@ -28,14 +28,18 @@ struct Channel : IBlurred
 {
     uint index;
 
-    float3 read(uint2 pixel)
+    float2 read(uint2 pixel)
     {
         Rgba8 photo = target[pixel.y, pixel.x];
         float x = render[pixel.y, pixel.x][index];
-        return photo.alpha * float3(clamped ? saturate(x) : x, photo.channel(index), 0);
+        return photo.alpha * float2(clamped ? saturate(x) : x, photo.channel(index));
     }
 
-    static float4 terms(float3 p) { return float4(p.x, p.y, p.x * p.x + p.y * p.y, p.x * p.y); }
+    float4 terms(uint2 pixel)
+    {
+        float2 pair = read(pixel);
+        return float4(pair, dot(pair, pair), pair.x * pair.y);
+    }
 }
 
 // SSIM, and its derivatives by the window's means of x, of x*x + y*y, and of x*y.
@@ -59,7 +63,7 @@ void addOverGroup(Add<float> sum, float value)
         sum.add(0, value);
 }
 
-[Groups("ceil_div(dim(render, 1), 32), ceil_div(dim(render, 0), 16)")]
+[Groups("ceil_div(dim(render, 1), 52), ceil_div(dim(render, 0), 16)")]
 [numthreads(GROUP_THREADS, 1, 1)]
 void main()
 {
@@ -73,7 +77,7 @@ void main()
         for (uint k = 0; k < THREAD_PIXELS; k++) {
             uint2 pixel = ownPixel(k);
             if (all(pixel < size)) {
-                float3 pair = channel.read(pixel);
+                float2 pair = channel.read(pixel);
                 absolute += abs(pair.x - pair.y);
                 squared += (pair.x - pair.y) * (pair.x - pair.y);
                 bool inside = all(pixel >= RADIUS) && all(pixel + RADIUS < size);

@@ -17,11 +17,10 @@ struct Partials : IBlurred
 {
     uint channel;
 
-    float3 read(uint2 pixel) { return partials[channel, pixel.y * render.width + pixel.x]; }
-    static float4 terms(float3 sample) { return float4(sample, 0); }
+    float4 terms(uint2 pixel) { return float4(partials[channel, pixel.y * render.width + pixel.x], 0); }
 }
 
-[Groups("ceil_div(dim(render, 1), 32), ceil_div(dim(render, 0), 16)")]
+[Groups("ceil_div(dim(render, 1), 52), ceil_div(dim(render, 0), 16)")]
 [numthreads(GROUP_THREADS, 1, 1)]
 void main()
 {

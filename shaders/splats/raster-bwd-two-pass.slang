@@ -13,17 +13,24 @@ groupshared float2 contributions[ROUND * STRIDE];
 static PixelState states[LANE_PIXELS];
 static float3 gradients[LANE_PIXELS];
 
+// Stores come last: a compiler will not lift one splat's loads over the stores of the one before.
 void walkPixels(uint first)
 {
+    float2 results[ROUND][LANE_PIXELS];
     [ForceUnroll]
     for (uint i = 0; i < ROUND; i++) {
         BlockSplat splat = staged[first + i];
         [unroll]
         for (uint k = 0; k < LANE_PIXELS; k++) {
             float alpha = splat.rawAlpha(splat.uv(float2(lanePixelOffset(k))));
-            contributions[i * STRIDE + k * SUBGROUP + localIndex()] = states[k].pass(alpha, splat.colour, gradients[k]);
+            results[i][k] = states[k].pass(alpha, splat.colour, gradients[k]);
         }
     }
+    [ForceUnroll]
+    for (uint i = 0; i < ROUND; i++)
+        [unroll]
+        for (uint k = 0; k < LANE_PIXELS; k++)
+            contributions[i * STRIDE + k * SUBGROUP + localIndex()] = results[i][k];
 }
 
 SplatSums sumOverPixels(BlockSplat splat, uint index, uint part)
@@ -93,8 +100,10 @@ void main()
     for (uint first = 0; first < segment.count; first += ROUND) {
         GroupMemoryBarrierWithGroupSync();
         if (first % BATCH == 0) {
-            for (uint i = lane; i < BATCH; i += SUBGROUP)
-                staged[i] = segment.load(first + i);
+            [unroll]
+            for (uint i = 0; i < BATCH; i += SUBGROUP)
+                if (i + lane < BATCH)
+                    staged[i + lane] = segment.load(first + i + lane);
             GroupMemoryBarrierWithGroupSync();
         }
         walkPixels(first % BATCH);
