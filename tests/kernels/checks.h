@@ -60,4 +60,15 @@ static inline double relative_error(const double *actual, const double *expected
     return rms_error(actual, expected, count) / root_mean_square(expected, count);
 }
 
+/* For sums whose terms cancel: each may be off by `tolerance` of itself plus of a typical one. */
+static inline void assert_all_close(const char *what, const double *actual, const double *expected,
+                                    size_t count, double tolerance)
+{
+    double typical = root_mean_square(expected, count);
+    for (size_t i = 0; i < count; i++)
+        require(fabs(actual[i] - expected[i]) <= tolerance * (fabs(expected[i]) + typical),
+                "%s: element %zu is %.9g, not %.9g; a typical one is %.3g", what, i, actual[i],
+                expected[i], typical);
+}
+
 #endif

@@ -6,6 +6,7 @@
 #define TESTS_KERNELS_GRAPH_BUILDER_H
 
 #include "checks.h"
+#include "random.h"
 #include "support/harness.h"
 
 static struct {
@@ -32,6 +33,7 @@ static inline int open_graph(void **state)
     graph.harness = harness_new();
     graph.harness->load.library.search_path = "tests/kernels/nodes";
     start_new_graph();
+    seed_random(1);
     return 0;
 }
 
@@ -125,6 +127,14 @@ static inline double *widen_columns(const float *values, size_t rows, size_t str
 static inline double *widen(const float *values, size_t count)
 {
     return widen_columns(values, count, 1, 1);
+}
+
+static inline float *narrow(const double *values, size_t count)
+{
+    float *narrowed = NEW_ARRAY(float, count);
+    for (size_t i = 0; i < count; i++)
+        narrowed[i] = (float)values[i];
+    return narrowed;
 }
 
 static inline double *captured_floats(const char *buffer, size_t count)

@@ -37,10 +37,4 @@ static inline float random_magnitude(double low, double high)
     return expf(random_between(log(low), log(high)));
 }
 
-static inline void fill_random(float *values, size_t count, double low, double high)
-{
-    for (size_t i = 0; i < count; i++)
-        values[i] = random_between(low, high);
-}
-
 #endif

@@ -188,7 +188,6 @@ static void add_cull(cull_case *cull)
 /* Returns the number of pairs in all. */
 static size_t check_culls(cull_case *culls, size_t count)
 {
-    seed_random(1);
     for (size_t i = 0; i < count; i++) {
         select_case(i);
         add_cull(&culls[i]);

@@ -27,7 +27,6 @@ static void add_scan(scan_case *scan)
 
 static void check_scans(scan_case *scans, size_t count)
 {
-    seed_random(1);
     for (size_t i = 0; i < count; i++) {
         select_case(i);
         add_scan(&scans[i]);
@@ -70,6 +69,7 @@ static void total_saturates(void **state)
         {.count = 4096, .least = (1 << 20) - 1, .greatest = (1 << 20) - 1}, /* just fits */
         {.count = 4096, .least = 1 << 20, .greatest = 1 << 20},             /* wraps to 0 */
         {.count = 5000, .least = 1 << 19, .greatest = 1 << 21},
+        {.count = 1024, .least = 1 << 22, .greatest = 1 << 23}, /* within one block */
         {.count = 100000, .greatest = 1 << 21},
     };
     check_scans(scans, COUNT_OF(scans));

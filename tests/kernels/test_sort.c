@@ -71,7 +71,6 @@ static void check_sort(const sort_case *sort)
 
 static void check_sorts(sort_case *sorts, size_t count)
 {
-    seed_random(1);
     for (size_t i = 0; i < count; i++) {
         select_case(i);
         add_sort(&sorts[i]);
@@ -142,7 +141,6 @@ static void finds_where_each_key_starts(void **state)
     } cases[] = {{1, 0, 0, 0},   {5, 0, 0, 0},     {1, 1, 3, 31},      {63, 63, 1, 0},
                  {64, 66, 3, 0}, {65, 40, 200, 9}, {3000, 3001, 4, 20}};
     uint32_t *starts[COUNT_OF(cases)];
-    seed_random(2);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         uint32_t *keys = NEW_ARRAY(uint32_t, cases[i].present * cases[i].longest_run), count = 0;
         starts[i] = NEW_ARRAY(uint32_t, cases[i].kinds + cases[i].present + 1);

@@ -1,0 +1,227 @@
+/* fused-adam, against finite differences of the projection's twin and a plain Adam. */
+#include "random_splats.h"
+
+static const double GRADIENT_TOLERANCE = 2e-4;
+enum { COUNT = 301, COLOUR = FOOTPRINT_FIELDS, EVERYTHING };
+
+typedef struct adam_settings {
+    double beta1, beta2, epsilon;
+    double means, scales, rotations, opacity, sh0, sh; /* rates */
+} adam_settings;
+
+static const adam_settings DEFAULTS = {0.9, 0.999, 1e-15, 1e-3, 5e-3, 1e-3, 5e-2, 2.5e-3, 1.25e-4};
+
+typedef struct adam_case {
+    twin_view view; /* its degree is that of the first step, and rises by one in each */
+    const adam_settings *settings;
+    double weight_decay;
+    splat_row *splats;
+    footprint *at_footprints;
+    double *at_colours;
+} adam_case;
+
+/* With gradients at one field of the footprints, at the COLOUR, or at EVERYTHING. */
+static adam_case make_case(int sh_degree, bool antialiased, size_t pulled)
+{
+    adam_case test = {{oblique_camera(), sh_degree, antialiased},
+                      &DEFAULTS,
+                      .at_footprints = NEW_ARRAY(footprint, COUNT),
+                      .at_colours = NEW_ARRAY(double, 3 * COUNT)};
+    test.splats = random_splats(&test.view.camera, COUNT);
+    for (size_t row = 0; row < COUNT; row++) {
+        for (size_t field = 0; field <= DEPTH; field++)
+            if (pulled == field || pulled == EVERYTHING)
+                test.at_footprints[row].at[field] = random_between(-1e-4, 1e-4);
+        for (size_t channel = 0; channel < 3 && pulled >= COLOUR; channel++)
+            test.at_colours[3 * row + channel] = random_between(-1e-4, 1e-4);
+    }
+    return test;
+}
+
+static const char *settings_text(const adam_settings *adam)
+{
+    if (adam == &DEFAULTS)
+        return TEXT("lr: {means: %g}", adam->means);
+    return TEXT("adam: {beta1: %g, beta2: %g, epsilon: %g}, lr: {means: %g, scales: %g, rotations: "
+                "%g, opacity: %g, sh0: %g, sh: %g}",
+                adam->beta1, adam->beta2, adam->epsilon, adam->means, adam->scales, adam->rotations,
+                adam->opacity, adam->sh0, adam->sh);
+}
+
+static void add_case(const adam_case *test)
+{
+    add_splats(test->splats, COUNT);
+    add_project(&test->view.camera, TEXT("sh_degree: 'min(%d + step, 3)', antialiased: %d",
+                                         test->view.sh_degree, test->view.antialiased));
+    add_pull(test->at_footprints, test->at_colours, COUNT, "1 - 0.375 * step");
+    if (test->weight_decay > 0)
+        add_node("decay: {use: weight-decay, splats: splats, weight: %g}", test->weight_decay);
+    add_node("optimizer: {use: fused-adam, forward: project, %s}", settings_text(test->settings));
+    capture("project.footprints");
+    capture_training_state();
+}
+
+static splat_row *twin_gradients(const adam_case *test, const splat_row *splats, size_t step)
+{
+    const footprint *seen = captured_footprints("project.footprints", step, COUNT);
+    twin_view view = test->view;
+    view.sh_degree = (int)fmin(view.sh_degree + (int)step, 3);
+    splat_row *gradients = NEW_ARRAY(splat_row, COUNT);
+    for (size_t row = 0; row < COUNT; row++) {
+        splat_row *gradient = &gradients[row];
+        if (seen[row].at[REACH] > 0)
+            *gradient = twin_project_backward(&splats[row], &view, &test->at_footprints[row],
+                                              test->at_colours + 3 * row);
+        for (size_t k = 0; k < PARAMETERS; k++)
+            gradient->at[k] = (1 - 0.375 * (double)step) * gradient->at[k] +
+                              test->weight_decay * splats[row].at[k];
+    }
+    return gradients;
+}
+
+static void assert_rows_close(const char *what, const splat_row *actual, const splat_row *expected)
+{
+    for (const struct parameter_kind *kind = PARAMETER_KINDS; kind < PARAMETER_KINDS + KINDS;
+         kind++)
+        assert_all_close(name_in_case(TEXT("%s of %s", what, kind->column)),
+                         get_column(actual, COUNT, kind), get_column(expected, COUNT, kind),
+                         COUNT * kind->width, GRADIENT_TOLERANCE);
+}
+
+/* Second moments are compared by their roots, which are on the gradients' scale. */
+static void check_moments(const adam_settings *adam, const splat_row *gradients,
+                          const training_state *before, const training_state *after)
+{
+    splat_row *first = NEW_ARRAY(splat_row, COUNT);
+    splat_row *roots = NEW_ARRAY(splat_row, COUNT), *actual_roots = NEW_ARRAY(splat_row, COUNT);
+    for (size_t row = 0; row < COUNT; row++)
+        for (size_t k = 0; k < PARAMETERS; k++) {
+            double gradient = gradients[row].at[k];
+            first[row].at[k] =
+                adam->beta1 * before->first_moments[row].at[k] + (1 - adam->beta1) * gradient;
+            roots[row].at[k] = sqrt(adam->beta2 * before->second_moments[row].at[k] +
+                                    (1 - adam->beta2) * gradient * gradient);
+            actual_roots[row].at[k] = sqrt(after->second_moments[row].at[k]);
+        }
+    assert_rows_close("first moments", after->first_moments, first);
+    assert_rows_close("second moments", actual_roots, roots);
+}
+
+static double rate_of(const adam_settings *adam, size_t parameter)
+{
+    if (parameter >= SH)
+        return parameter < SH + 3 ? adam->sh0 : adam->sh;
+    if (parameter >= ROTATION)
+        return parameter == OPACITY_LOGIT ? adam->opacity : adam->rotations;
+    return parameter >= LOG_SCALE ? adam->scales : adam->means;
+}
+
+/* From the kernel's own moments, as Adam would blow up the rounding of a gradient near zero. */
+static void check_values(const adam_settings *adam, size_t step, const training_state *before,
+                         const training_state *after)
+{
+    for (size_t row = 0; row < COUNT; row++)
+        for (size_t k = 0; k < PARAMETERS; k++) {
+            double first =
+                after->first_moments[row].at[k] / (1 - pow(adam->beta1, (double)step + 1));
+            double second =
+                after->second_moments[row].at[k] / (1 - pow(adam->beta2, (double)step + 1));
+            double change = rate_of(adam, k) * first / (sqrt(second) + adam->epsilon);
+            double expected = before->values[row].at[k] - change, actual = after->values[row].at[k];
+            require(fabs(actual - expected) <= 1e-4 * fabs(change) + 0x1p-23 * fabs(expected),
+                    "step %zu: parameter %zu of row %zu is %.9g, not %.9g", step, k, row, actual,
+                    expected);
+        }
+}
+
+static void check_cases(const adam_case *tests, size_t count, uint32_t steps)
+{
+    for (size_t i = 0; i < count; i++) {
+        select_case(i);
+        add_case(&tests[i]);
+    }
+    run_steps(steps);
+    for (size_t i = 0; i < count; i++) {
+        select_case(i);
+        training_state before = {COUNT, tests[i].splats, NEW_ARRAY(splat_row, COUNT),
+                                 NEW_ARRAY(splat_row, COUNT)};
+        for (size_t step = 0; step < steps; step++) {
+            training_state after = captured_training_state(step);
+            check_moments(tests[i].settings, twin_gradients(&tests[i], before.values, step),
+                          &before, &after);
+            check_values(tests[i].settings, step, &before, &after);
+            before = after;
+        }
+    }
+}
+
+/* How many rows of the selected case are visible in one step and not in a later one. */
+static size_t rows_lost_from_sight(size_t from, size_t to)
+{
+    const footprint *earlier = captured_footprints("project.footprints", from, COUNT);
+    const footprint *later = captured_footprints("project.footprints", to, COUNT);
+    size_t lost = 0;
+    for (size_t row = 0; row < COUNT; row++)
+        lost += earlier[row].at[REACH] > 0 && later[row].at[REACH] == 0;
+    return lost;
+}
+
+/* One at a time, so that no path through the projection hides behind a stronger one. */
+static void carries_back_each_field_of_a_footprint(void **state)
+{
+    (void)state;
+    adam_case tests[2 * (DEPTH + 1)];
+    for (size_t i = 0; i < COUNT_OF(tests); i++)
+        tests[i] = make_case(0, i % 2, i / 2);
+    check_cases(tests, COUNT_OF(tests), 1);
+}
+
+static void carries_back_the_colour_at_every_degree(void **state)
+{
+    (void)state;
+    adam_case tests[4];
+    for (int degree = 0; degree < 4; degree++)
+        tests[degree] = make_case(degree, false, COLOUR);
+    check_cases(tests, COUNT_OF(tests), 1);
+}
+
+static void takes_several_steps_with_the_default_settings(void **state)
+{
+    (void)state;
+    adam_case test = make_case(0, false, EVERYTHING);
+    check_cases(&test, 1, 6);
+}
+
+static void momentum_carries_rows_that_leave_the_view(void **state)
+{
+    (void)state;
+    adam_case test = make_case(2, true, EVERYTHING);
+    test.settings = &(adam_settings){0.7, 0.95, 1e-6, 0.08, 0.02, 0.03, 0.4, 0.05, 0.06};
+    check_cases(&test, 1, 4);
+    assert_true(rows_lost_from_sight(0, 3) >= 5);
+}
+
+/* At degree 0, so that the regulariser alone moves the higher coefficients too. */
+static void a_regulariser_reaches_unseen_rows(void **state)
+{
+    (void)state;
+    adam_case test = make_case(0, false, EVERYTHING);
+    test.weight_decay = 1e-4;
+    place_splat(&test.splats[COUNT - 1], &test.view.camera, 0.5, 0.5, -3);
+    check_cases(&test, 1, 2);
+    const splat_row *behind = &captured_training_state(0).values[COUNT - 1];
+    for (size_t k = 0; k < PARAMETERS; k++)
+        assert_true(behind->at[k] != test.splats[COUNT - 1].at[k]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        GRAPH_TEST(carries_back_each_field_of_a_footprint),
+        GRAPH_TEST(carries_back_the_colour_at_every_degree),
+        GRAPH_TEST(takes_several_steps_with_the_default_settings),
+        GRAPH_TEST(momentum_carries_rows_that_leave_the_view),
+        GRAPH_TEST(a_regulariser_reaches_unseen_rows),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

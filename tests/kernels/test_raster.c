@@ -1,0 +1,219 @@
+/* raster-fwd and both variants of raster-bwd, against their twins. */
+#include "random.h"
+#include "twin_raster.h"
+
+static const double IMAGE_TOLERANCE = 2e-5;
+static const double GRADIENT_TOLERANCE = 2e-4;
+static const char *const VARIANTS[] = {"two-pass", "per-splat"};
+
+/* Random splats, between the least and greatest of each pair. */
+typedef struct crowd {
+    uint32_t count;
+    double sigma[2], opacity[2];
+    double left, right; /* where their centres lie, as shares of the width */
+} crowd;
+
+static raster_scene make_scene(uint32_t width, uint32_t height, const crowd *crowds,
+                               size_t crowd_count)
+{
+    raster_scene scene = {.width = width, .height = height};
+    for (size_t i = 0; i < crowd_count; i++)
+        scene.count += crowds[i].count;
+    scene.splats = NEW_ARRAY(footprint, scene.count);
+    scene.colours = NEW_ARRAY(double, 3 * scene.count);
+    footprint *next = scene.splats;
+    for (const crowd *from = crowds; from < crowds + crowd_count; from++)
+        for (size_t i = 0; i < from->count; i++) {
+            double x = random_between(from->left * width, from->right * width);
+            double y = random_between(-2, height + 2);
+            double sigmas[2];
+            for (size_t axis = 0; axis < 2; axis++)
+                sigmas[axis] = random_magnitude(from->sigma[0], from->sigma[1]);
+            double angle = random_between(0, M_PI);
+            double opacity = random_magnitude(from->opacity[0], from->opacity[1]);
+            *next++ = ellipse_footprint(x, y, sigmas, angle, opacity, random_between(1, 9));
+        }
+    for (size_t i = 0; i < 3 * scene.count; i++)
+        scene.colours[i] = random_between(0, 1.2);
+    return scene;
+}
+
+static void add_forward(const raster_scene *scene)
+{
+    feed_footprints("splats", scene->splats, scene->count);
+    feed("colours", array_of("float3", 12, scene->count, narrow(scene->colours, 3 * scene->count)));
+    add_node("cull: {use: cull, projected: {footprints: splats.array, width: %u, height: %u}}",
+             scene->width, scene->height);
+    add_node("sort: {use: sort, pairs: cull}");
+    add_node("raster: {use: raster-fwd, tiles: sort, features: {rgb: colours.array}}");
+    capture("raster.rgb");
+    capture("raster.alpha");
+    capture("sort.starts");
+}
+
+static void add_backward(const raster_scene *scene, const double *at_image, const char *variant)
+{
+    size_t pixels = (size_t)scene->width * scene->height;
+    feed("pull", array_of("float3", 12, pixels, narrow(at_image, 3 * pixels)));
+    add_node("loss: {use: add-float3, values: pull.array, sum: raster.rgb.grad}");
+    add_node("backward: {use: raster-bwd, forward: raster, variant: %s}", variant);
+    capture("splats.array.grad");
+    capture("colours.array.grad");
+}
+
+static void check_forward(const raster_scene *scene, const twin_image *expected, size_t step)
+{
+    size_t pixels = (size_t)scene->width * scene->height, ties = 0;
+    const float *rgb = captured_at("raster.rgb", step, 3 * pixels);
+    const float *alpha = captured_at("raster.alpha", step, pixels);
+    for (size_t pixel = 0; pixel < pixels; pixel++) {
+        ties += expected->tied[pixel];
+        if (expected->tied[pixel])
+            continue;
+        const char *what = name_in_case(TEXT("pixel %zu", pixel));
+        assert_near(what, alpha[pixel], expected->alpha[pixel], IMAGE_TOLERANCE);
+        for (size_t i = 3 * pixel; i < 3 * pixel + 3; i++)
+            assert_near(what, rgb[i], expected->rgb[i], IMAGE_TOLERANCE);
+    }
+    require(ties <= pixels / 10, "%zu of %zu pixels are ties", ties, pixels);
+}
+
+static void check_backward(const raster_scene *scene, const raster_gradients *expected, size_t step)
+{
+    size_t count = scene->count;
+    const footprint *actual = captured_footprints("splats.array.grad", step, count);
+    for (size_t field = 0; field < FOOTPRINT_FIELDS; field++)
+        assert_all_close(
+            name_in_case(TEXT("field %zu", field)), footprint_fields(actual, count, field, 1),
+            footprint_fields(expected->footprints, count, field, 1), count, GRADIENT_TOLERANCE);
+    assert_all_close(name_in_case("colours"),
+                     widen(captured_at("colours.array.grad", step, 3 * count), 3 * count),
+                     expected->colours, 3 * count, GRADIENT_TOLERANCE);
+}
+
+/* Runs the forward kernel alone, where it keeps no notes, and then with each backward one.
+ * The second step meets whatever the first left in memory. */
+static twin_image check_scene(raster_scene scene)
+{
+    enum { STEPS = 2 };
+    twin_image image = twin_raster_forward(&scene);
+    size_t samples = (size_t)3 * scene.width * scene.height;
+    double *at_image = NEW_ARRAY(double, samples);
+    for (size_t i = 0; i < samples; i++)
+        at_image[i] = image.tied[i / 3] ? 0 : random_between(-1e-5, 2e-5);
+    raster_gradients gradients = twin_raster_backward(&scene, at_image);
+
+    for (size_t i = 0; i <= COUNT_OF(VARIANTS); i++) {
+        select_case(i);
+        add_forward(&scene);
+        if (i < COUNT_OF(VARIANTS))
+            add_backward(&scene, at_image, VARIANTS[i]);
+    }
+    run_steps(STEPS);
+    for (size_t step = 0; step < STEPS; step++)
+        for (size_t i = 0; i <= COUNT_OF(VARIANTS); i++) {
+            select_case(i);
+            check_forward(&scene, &image, step);
+            if (i < COUNT_OF(VARIANTS))
+                check_backward(&scene, &gradients, step);
+        }
+    return image;
+}
+
+static void blends_an_odd_sized_image_with_empty_tiles(void **state)
+{
+    (void)state;
+    /* Some are too faint to be seen at all. */
+    const crowd crowds[] = {{400, {0.55, 4}, {0.002, 1}, -0.05, 0.3},
+                            {40, {0.55, 2}, {0.1, 1}, 0.9, 1.05}};
+    twin_image image = check_scene(make_scene(147, 53, crowds, COUNT_OF(crowds)));
+    for (size_t y = 0; y < 53; y++)
+        for (size_t x = 5 * TILE; x < 6 * TILE; x++)
+            assert_true(image.alpha[y * 147 + x] == 0);
+}
+
+static void blends_needles_and_giants(void **state)
+{
+    (void)state;
+    const crowd crowds[] = {{150, {0.55, 100}, {0.01, 0.5}, -0.5, 1.5},
+                            {10, {100, 3000}, {0.01, 0.1}, -3, 4}};
+    check_scene(make_scene(75, 41, crowds, COUNT_OF(crowds)));
+}
+
+static void blends_lists_of_many_segments(void **state)
+{
+    (void)state;
+    const crowd crowds[] = {{1100, {8, 30}, {0.005, 0.009}, 0, 0.6},
+                            {1500, {0.55, 2}, {0.01, 0.1}, 0, 1}};
+    twin_image image = check_scene(make_scene(43, 27, crowds, COUNT_OF(crowds)));
+    assert_true(image.most_layers > 2 * 256);
+    assert_int_equal(image.ended_pixels, 0);
+}
+
+static void stops_where_pixels_are_opaque(void **state)
+{
+    (void)state;
+    /* Pixels end within the first few splats on the left, and late or never on the right. */
+    const crowd crowds[] = {{1500, {1, 6}, {0.5, 1}, 0, 0.4},
+                            {2500, {1, 5}, {0.02, 0.3}, 0.3, 0.9}};
+    twin_image image = check_scene(make_scene(70, 35, crowds, COUNT_OF(crowds)));
+    assert_in_range(image.ended_pixels, 70 * 35 / 3, 70 * 35 - 100);
+}
+
+/* There a splat has a gradient in its colour only. */
+static void limits_alpha(void **state)
+{
+    (void)state;
+    raster_scene scene = make_scene(40, 24, &(crowd){3, {60, 200}, {1, 1}, 0.2, 0.8}, 1);
+    scene.splats[0] = ellipse_footprint(20, 12, (double[]){200, 90}, 0.4, 1, 0.5);
+    twin_image image = check_scene(scene);
+    assert_near("alpha at the centre", image.alpha[12 * 40 + 20], GREATEST_ALPHA, 1e-12);
+}
+
+/* One tile for each length, with splats that stay inside it. */
+static void blends_lists_that_end_around_every_batch_and_segment(void **state)
+{
+    (void)state;
+    static const uint32_t lengths[] = {256, 0,   1, 255, 257, 7,  8,  9,   512, 31,  32,
+                                       33,  511, 0, 513, 63,  64, 65, 127, 128, 129, 256};
+    enum { TILES = COUNT_OF(lengths) };
+    crowd crowds[TILES];
+    for (uint32_t i = 0; i < TILES; i++)
+        crowds[i] =
+            (crowd){lengths[i], {1.5, 2}, {0.01, 0.03}, (i + 0.4) / TILES, (i + 0.6) / TILES};
+    raster_scene scene = make_scene(TILE * TILES, TILE, crowds, TILES);
+    for (size_t i = 0; i < scene.count; i++)
+        scene.splats[i].at[CENTER_Y] = random_between(7, 9);
+    check_scene(scene);
+    const uint32_t *starts = captured("sort.starts", TILES + 1);
+    for (size_t i = 0; i < TILES; i++)
+        assert_int_equal(starts[i + 1] - starts[i], lengths[i]);
+}
+
+static void blends_a_single_pixel(void **state)
+{
+    (void)state;
+    check_scene(make_scene(1, 1, &(crowd){20, {1, 3}, {0.05, 0.3}, -1, 2}, 1));
+}
+
+static void draws_black_without_splats(void **state)
+{
+    (void)state;
+    check_scene(make_scene(33, 17, NULL, 0));
+    check_scene(make_scene(33, 17, &(crowd){50, {1, 2}, {0.5, 1}, 2, 3}, 1));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        GRAPH_TEST(blends_an_odd_sized_image_with_empty_tiles),
+        GRAPH_TEST(blends_needles_and_giants),
+        GRAPH_TEST(blends_lists_of_many_segments),
+        GRAPH_TEST(stops_where_pixels_are_opaque),
+        GRAPH_TEST(limits_alpha),
+        GRAPH_TEST(blends_lists_that_end_around_every_batch_and_segment),
+        GRAPH_TEST(blends_a_single_pixel),
+        GRAPH_TEST(draws_black_without_splats),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
