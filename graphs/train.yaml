@@ -8,6 +8,7 @@ params:
   downscale: 1
   masks: null          # a folder of masks: black means ignore
   test_every: 8        # every 8th view is held out and scored; 0 trains on all
+  start: auto          # the first splats: points, depth or random; auto takes the first there is
   max_splats: null
   antialiased: false
   seed: 0
@@ -17,7 +18,7 @@ require:
   scene.views > 0: no view is left to train on; set test_every=0, or add photos
   not deterministic and not resume: this version offers neither deterministic=true nor resume=true
 nodes:
-  scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, test_every: $test_every}
+  scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, test_every: $test_every, start: $start}
   splats:     {use: splats, points: scene.points, max_splats: $max_splats}
   project:    {use: project, splats: splats, view: scene, antialiased: $antialiased,
                sh_degree: "min(30 * step // steps, 3)"}

@@ -1,12 +1,15 @@
 #include "dataset/capture.h"
 
+#include "dataset/depth.h"
 #include "dataset/frame.h"
 #include "dataset/mask.h"
 #include "dataset/source.h"
+#include "formats/file.h"
 #include "formats/render_name.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct render_target {
     char *file;
@@ -22,6 +25,17 @@ void view_resize(capture_view *view, uint32_t width, uint32_t height)
         view->principal[axis] *= factor;
         view->size[axis] = size[axis];
     }
+}
+
+void view_unproject(const capture_view *view, const double pixel[2], double depth,
+                    double position[3])
+{
+    double x = (pixel[0] - view->principal[0]) / view->focal[0];
+    double y = (pixel[1] - view->principal[1]) / view->focal[1];
+    for (size_t axis = 0; axis < 3; axis++)
+        position[axis] =
+            view->position[axis] + depth * (x * view->rotation[0][axis] +
+                                            y * view->rotation[1][axis] + view->rotation[2][axis]);
 }
 
 static uint32_t shrink(uint32_t length, uint32_t factor)
@@ -77,28 +91,62 @@ static bool check_render_names(const scene_capture *capture, io_report *report)
     return ok;
 }
 
-static bool load(const capture_params *params, scene_capture *capture, io_report *report)
+/* Without points of its own, a capture is measured by its depth maps. */
+static bool fit_frame(scene_capture *capture, io_report *report)
 {
-    if (!(params->folder ? source_colmap(params, capture, report) : source_sample(capture, report)))
+    if (capture->point_count)
+        return frame_fit(capture, report);
+    scene_capture surveyed = *capture;
+    bool ok = depth_survey(capture, &surveyed.points, &surveyed.point_count, report) &&
+              frame_fit(&surveyed, report);
+    capture->frame = surveyed.frame;
+    capture->scale = surveyed.scale;
+    free(surveyed.points);
+    return ok;
+}
+
+static bool load(const capture_params *params, const char *json, scene_capture *capture,
+                 io_report *report)
+{
+    capture->depth_units = (depth_units){.png = 0.001, .npy = 1};
+    if (!source_read(params, json, capture, report))
         return false;
+    if (params->depth_unit > 0)
+        capture->depth_units = (depth_units){params->depth_unit, params->depth_unit};
     qsort(capture->views, capture->view_count, sizeof *capture->views, compare_view_names);
     return check_render_names(capture, report) &&
            (!params->masks || mask_find_all(params, capture, report)) &&
-           downscale_views(capture, params->downscale ? params->downscale : 1, report) &&
-           frame_fit(capture, report);
+           (!params->depth_folder || depth_find_all(params, capture, report)) &&
+           fit_frame(capture, report) &&
+           downscale_views(capture, params->downscale ? params->downscale : 1, report);
+}
+
+static bool is_json_file(const char *path)
+{
+    return strcasecmp(path + path_stem_length(path), ".json") == 0 && !folder_exists(path);
+}
+
+/* The folder that `path` names or, for a file, lies in; without a final slash. */
+static char *folder_of(const char *path, bool is_file, io_report *report)
+{
+    size_t length = strlen(path);
+    while (is_file && length && path[length - 1] != '/')
+        length--;
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    return length ? report_format(report, "%.*s", (int)length, path) : report_format(report, ".");
 }
 
 bool capture_load(const capture_params *params, scene_capture *capture, io_report *report)
 {
     *capture = (scene_capture){0};
-    char *folder = params->folder ? report_format(report, "%s", params->folder) : NULL;
+    const char *json = params->folder && is_json_file(params->folder) ? params->folder : NULL;
+    char *folder = params->folder ? folder_of(params->folder, json != NULL, report) : NULL;
     if (params->folder && !folder)
         return false;
-    for (size_t end = folder ? strlen(folder) : 0; end > 1 && folder[end - 1] == '/'; end--)
-        folder[end - 1] = '\0';
     capture_params trimmed = *params;
     trimmed.folder = folder;
-    bool ok = load(&trimmed, capture, report);
+    bool ok = load(&trimmed, json, capture, report);
     free(folder);
     if (!ok)
         capture_free(capture);
@@ -111,11 +159,17 @@ void capture_free(scene_capture *capture)
         free(capture->views[i].name);
         free(capture->views[i].photo_path);
         free(capture->views[i].mask_path);
+        free(capture->views[i].depth_path);
     }
     free(capture->views);
     free(capture->points);
     free(capture->label);
     *capture = (scene_capture){0};
+}
+
+bool capture_has_depth(const scene_capture *capture, size_t index)
+{
+    return capture->is_sample || capture->views[index].depth_path;
 }
 
 static void normalise(const scene_frame *frame, const double position[3], float normalised[3])
@@ -142,13 +196,12 @@ splat_camera capture_camera(const scene_capture *capture, size_t index)
     return camera;
 }
 
-void capture_normalised_points(const scene_capture *capture, splat_point *points)
+splat_point capture_normalised_point(const scene_capture *capture, const capture_point *point)
 {
-    for (size_t i = 0; i < capture->point_count; i++) {
-        normalise(&capture->frame, capture->points[i].position, points[i].position);
-        memcpy(points[i].colour, capture->points[i].colour, 3);
-        points[i].colour[3] = 255;
-    }
+    splat_point normalised = {
+        .colour = {point->colour[0], point->colour[1], point->colour[2], 255}};
+    normalise(&capture->frame, point->position, normalised.position);
+    return normalised;
 }
 
 bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io_report *report)
@@ -167,10 +220,22 @@ bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io
     return ok && (!view->mask_path || mask_apply(view->mask_path, &target, report));
 }
 
-void capture_depth(const scene_capture *capture, size_t index, float *depth)
+bool capture_depth(const scene_capture *capture, size_t index, float *depth, io_report *report)
 {
     const capture_view *view = &capture->views[index];
-    source_sample_render(view, NULL, depth);
-    for (size_t i = 0; i < (size_t)view->size[0] * view->size[1]; i++)
+    size_t count = (size_t)view->size[0] * view->size[1];
+    if (capture->is_sample) {
+        source_sample_render(view, NULL, depth);
+    } else if (view->depth_path) {
+        depth_map map;
+        if (!depth_read(capture, view, &map, report))
+            return false;
+        depth_map_resample(&map, &(depth_map){view->size[0], view->size[1], depth});
+        free(map.values);
+    } else {
+        memset(depth, 0, count * sizeof *depth);
+    }
+    for (size_t i = 0; i < count; i++)
         depth[i] = (float)(depth[i] / capture->frame.unit);
+    return true;
 }

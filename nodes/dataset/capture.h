@@ -1,15 +1,20 @@
-/* A capture: posed photos and sparse points, from a folder or from the built-in sample. */
+/* A capture: posed photos, depth maps and sparse points, from a folder or from the built-in sample.
+ */
 #ifndef DATASET_CAPTURE_H
 #define DATASET_CAPTURE_H
 
+#include "formats/depth_map.h"
 #include "formats/report.h"
 #include "formats/scene_frame.h"
 #include "splat_types.h"
+
+enum { CAPTURE_GREY = 128 }; /* the level of a point whose colour is unknown */
 
 typedef struct capture_view {
     char *name;            /* the photo's relative path */
     char *photo_path;      /* NULL in the sample, or where a missing photo is allowed */
     char *mask_path;       /* or NULL */
+    char *depth_path;      /* or NULL */
     double rotation[3][3]; /* world to camera */
     double position[3];
     double focal[2], principal[2];
@@ -28,27 +33,35 @@ typedef struct scene_capture {
     size_t view_count, point_count;
     scene_frame frame;
     double scale; /* the extent that learning rates and size limits refer to, normalised */
+    depth_units depth_units;
     char *label;
     bool is_sample;
 } scene_capture;
 
 typedef struct capture_params {
-    const char *folder;   /* NULL: the sample */
-    const char *masks;    /* a folder, inside `folder` or as given; or NULL */
-    uint32_t downscale;   /* 0 counts as 1 */
-    bool photos_optional; /* keep views whose photo is missing */
+    const char *folder;       /* or a .json file in it; NULL: the sample */
+    const char *masks;        /* a folder, inside `folder` or as given; or NULL */
+    uint32_t downscale;       /* 0 counts as 1 */
+    bool photos_optional;     /* keep views whose photo is missing */
+    const char *depth_folder; /* like `masks` */
+    double depth_unit;        /* 0: the capture's own, or else the format's usual one */
 } capture_params;
 
-/* Reads the model and the photos' headers, but no pixels. */
+/* Reads the model and the photos' headers, and some depth maps where there are no points. */
 bool capture_load(const capture_params *params, scene_capture *capture, io_report *report);
 void capture_free(scene_capture *capture);
 
+bool capture_has_depth(const scene_capture *capture, size_t index);
+/* The point that a view sees at a place in its picture and a camera z, in the data set's units. */
+void view_unproject(const capture_view *view, const double pixel[2], double depth,
+                    double position[3]);
+
 /* These give normalised units, and may be called from several threads. */
 splat_camera capture_camera(const scene_capture *capture, size_t index);
-void capture_normalised_points(const scene_capture *capture, splat_point *points);
+splat_point capture_normalised_point(const scene_capture *capture, const capture_point *point);
 /* RGBA8 at the view's size. Alpha is the photo's own times the mask. */
 bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io_report *report);
-/* Camera z, or 0 for none. Only the sample has depth. */
-void capture_depth(const scene_capture *capture, size_t index, float *depth);
+/* Camera z at the view's size, or 0 for no reading. */
+bool capture_depth(const scene_capture *capture, size_t index, float *depth, io_report *report);
 
 #endif

@@ -1,35 +1,19 @@
 #include "dataset/mask.h"
 
+#include "dataset/companion.h"
 #include "formats/file.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-/* a.jpg.png comes before a.png, as it can belong to one photo only. */
-static bool find_mask(const char *folder, capture_view *view, io_report *report)
-{
-    const size_t lengths[] = {strlen(view->name), path_stem_length(view->name)};
-    for (size_t i = 0; i < 2; i++) {
-        char *path = report_format(report, "%s/%.*s.png", folder, (int)lengths[i], view->name);
-        if (!path)
-            return false;
-        if (file_exists(path)) {
-            view->mask_path = path;
-            return true;
-        }
-        free(path);
-    }
-    return true;
-}
 
 static bool find_in(const char *folder, scene_capture *capture, io_report *report)
 {
+    static const char *const extensions[] = {".png", NULL};
     size_t found = 0;
     size_t turned = 0;
     for (size_t i = 0; i < capture->view_count; i++) {
         capture_view *view = &capture->views[i];
         rgba_image mask;
-        if (!find_mask(folder, view, report))
+        if (!companion_find(folder, view->name, extensions, &view->mask_path, report))
             return false;
         if (!view->mask_path)
             continue;
@@ -52,16 +36,9 @@ static bool find_in(const char *folder, scene_capture *capture, io_report *repor
 
 bool mask_find_all(const capture_params *params, scene_capture *capture, io_report *report)
 {
-    if (!params->folder)
-        return FAIL(report, "the built-in sample takes no masks");
-    char *inside = report_format(report, "%s/%s", params->folder, params->masks);
-    if (!inside)
-        return false;
-    const char *folder = *params->masks != '/' && folder_exists(inside) ? inside : params->masks;
-    bool ok = folder_exists(folder)
-                  ? find_in(folder, capture, report)
-                  : FAIL(report, "no folder of masks: tried %s and %s", inside, params->masks);
-    free(inside);
+    char *folder = companion_folder(params->folder, params->masks, "masks", report);
+    bool ok = folder && find_in(folder, capture, report);
+    free(folder);
     return ok;
 }
 

@@ -1,15 +1,8 @@
 #include "dataset/shuffle.h"
 
-enum { FEISTEL_ROUNDS = 8 };
+#include "dataset/random.h"
 
-/* A step of SplitMix64. */
-static uint64_t mix(uint64_t bits)
-{
-    bits += 0x9E3779B97F4A7C15U;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9U;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBU;
-    return bits ^ bits >> 31;
-}
+enum { FEISTEL_ROUNDS = 8 };
 
 /* A Feistel network permutes the next power of four; repeating it until the result is below
  * `count` permutes just those. Halves under three bits would favour some orders. */
@@ -23,7 +16,7 @@ static uint32_t permute(uint64_t key, uint32_t count, uint32_t index)
         uint32_t left = index >> half_bits;
         uint32_t right = index & half_mask;
         for (uint64_t round = 0; round < FEISTEL_ROUNDS; round++) {
-            uint32_t mixed = left ^ ((uint32_t)mix(key ^ (round << 32 | right)) & half_mask);
+            uint32_t mixed = left ^ ((uint32_t)random_mix(key ^ (round << 32 | right)) & half_mask);
             left = right;
             right = mixed;
         }
@@ -36,11 +29,11 @@ uint32_t shuffle_pick(uint32_t seed, uint32_t count, uint32_t step, uint32_t ite
 {
     if (count < 2)
         return 0;
-    uint64_t epoch_key = mix((uint64_t)seed << 32 | step / count);
+    uint64_t epoch_key = random_mix((uint64_t)seed << 32 | step / count);
     uint32_t first = permute(epoch_key, count, step % count);
     if (iteration % count == 0)
         return first;
     /* An order of the other items for this step alone, unrelated to the steps that follow. */
-    uint32_t offset = permute(mix(epoch_key + step), count - 1, iteration % count - 1);
+    uint32_t offset = permute(random_mix(epoch_key + step), count - 1, iteration % count - 1);
     return (uint32_t)(((uint64_t)first + 1 + offset) % count);
 }

@@ -1,9 +1,15 @@
-/* Where captures come from. A source fills in the views, points and label. */
+/* Where captures come from. A source fills in the views and points. */
 #ifndef DATASET_SOURCE_H
 #define DATASET_SOURCE_H
 
 #include "dataset/capture.h"
 
+/* Reads `json` or, without it, whatever the folder holds. Also sets the label. */
+bool source_read(const capture_params *params, const char *json, scene_capture *capture,
+                 io_report *report);
+
+bool source_transforms(const char *path, const capture_params *params, scene_capture *capture,
+                       io_report *report);
 bool source_colmap(const capture_params *params, scene_capture *capture, io_report *report);
 bool source_sample(scene_capture *capture, io_report *report);
 /* Either output may be NULL. Depth is in the sample's own units. */

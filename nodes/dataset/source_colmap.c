@@ -1,32 +1,19 @@
 /* Pairs a COLMAP model with its photos. */
+#include "dataset/photos.h"
 #include "dataset/source.h"
 #include "formats/colmap.h"
 #include "formats/file.h"
-#include "formats/image.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Views that share a fault, which one warning reports. */
-typedef struct view_tally {
-    size_t count;
-    const char *first;
-} view_tally;
 
 typedef struct colmap_source {
     const capture_params *params;
     colmap_model model;
     const char *photo_place; /* below the capture's folder */
-    view_tally missing, stretched;
+    photo_findings photos;
     io_report *report;
 } colmap_source;
-
-static void tally(view_tally *views, const char *name)
-{
-    if (!views->count++)
-        views->first = name;
-}
 
 static char *photo_path(const colmap_source *source, const char *place, const char *name)
 {
@@ -44,26 +31,6 @@ static bool holds_a_photo(const colmap_source *source, const char *place)
     return found;
 }
 
-static bool fit_to_photo(colmap_source *source, capture_view *view)
-{
-    rgba_image photo;
-    if (!image_read_size(view->photo_path, &photo, source->report))
-        return false;
-    double photo_aspect = log((double)photo.width / photo.height);
-    double model_aspect = log((double)view->size[0] / view->size[1]);
-    if (photo_aspect * model_aspect < 0)
-        return FAIL(source->report,
-                    "%s is %ux%u, but %s says %ux%u: width and height are swapped. EXIF "
-                    "orientation is not applied; rotate the pixels to match the model",
-                    view->photo_path, photo.width, photo.height, source->model.cameras_path,
-                    view->size[0], view->size[1]);
-    /* Scaling a photo down rounds each side by up to a pixel. */
-    if (fabs(photo_aspect - model_aspect) > 0.01 + 1.0 / photo.width + 1.0 / photo.height)
-        tally(&source->stretched, view->name);
-    view_resize(view, photo.width, photo.height);
-    return true;
-}
-
 static bool add_view(colmap_source *source, const colmap_image *image, scene_capture *capture)
 {
     capture_view view = {.size = {image->camera->width, image->camera->height}};
@@ -75,17 +42,18 @@ static bool add_view(colmap_source *source, const colmap_image *image, scene_cap
     if (!view.photo_path)
         return false;
     if (!file_exists(view.photo_path)) {
+        bool skipped = !source->params->photos_optional;
+        if (skipped)
+            view_tally_add(&source->photos.missing, view.photo_path);
         free(view.photo_path);
         view.photo_path = NULL;
-        if (!source->params->photos_optional) {
-            tally(&source->missing, image->name);
+        if (skipped)
             return true;
-        }
     }
     view.name = report_format(source->report, "%s", image->name);
     capture_view *added = &capture->views[capture->view_count++];
     *added = view;
-    return view.name && (!view.photo_path || fit_to_photo(source, added));
+    return view.name && (!view.photo_path || photo_fit(added, &source->photos, source->report));
 }
 
 static bool add_views(colmap_source *source, scene_capture *capture)
@@ -95,6 +63,7 @@ static bool add_views(colmap_source *source, scene_capture *capture)
     io_report *report = source->report;
     if (!model->image_count)
         return FAIL(report, "no usable view: %s holds no finite pose", model->images_path);
+    source->photos.cameras_path = model->cameras_path;
     source->photo_place =
         !holds_a_photo(source, "images/") && holds_a_photo(source, "") ? "" : "images/";
     capture->views = report_calloc(report, model->image_count, sizeof *capture->views);
@@ -104,22 +73,13 @@ static bool add_views(colmap_source *source, scene_capture *capture)
         if (!add_view(source, &model->images[i], capture))
             return false;
 
-    const char *missing = source->missing.first;
+    const char *missing = model->images[0].name;
     if (!capture->view_count)
         return FAIL(report,
                     "no usable view: none of the %zu photos in %s was found. For the first, "
                     "tried %s/images/%s and %s/%s",
                     model->image_count, model->images_path, folder, missing, folder, missing);
-    if (source->missing.count)
-        report_warning(report, "skipped %zu of %zu views whose photo is missing, such as %s/%s%s",
-                       source->missing.count, model->image_count, folder, source->photo_place,
-                       missing);
-    if (source->stretched.count)
-        report_warning(report,
-                       "%zu of %zu photos, such as %s, have other proportions than %s says. "
-                       "They count as stretched, which is wrong if they were cropped",
-                       source->stretched.count, capture->view_count, source->stretched.first,
-                       model->cameras_path);
+    photo_warn(&source->photos, capture->view_count, report);
     return true;
 }
 
@@ -137,30 +97,11 @@ static bool add_points(const colmap_model *model, scene_capture *capture, io_rep
     return true;
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-static char *make_label(const char *folder, io_report *report)
-{
-    /* Only "." and ".." are resolved, so that a link keeps the name that its user gave it. */
-    const char *name = base_name(folder);
-    char *resolved = name[strspn(name, ".")] ? NULL : realpath(folder, NULL);
-    if (resolved)
-        name = base_name(resolved);
-    char *label = report_format(report, "%s", *name ? name : "capture");
-    free(resolved);
-    return label;
-}
-
 bool source_colmap(const capture_params *params, scene_capture *capture, io_report *report)
 {
     colmap_source source = {.params = params, .report = report};
-    capture->label = make_label(params->folder, report);
-    bool ok = capture->label && colmap_read(params->folder, &source.model, report) &&
-              add_views(&source, capture) && add_points(&source.model, capture, report);
+    bool ok = colmap_read(params->folder, &source.model, report) && add_views(&source, capture) &&
+              add_points(&source.model, capture, report);
     colmap_free(&source.model);
     return ok;
 }

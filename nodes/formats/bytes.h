@@ -36,6 +36,13 @@ static inline double bits_to_double(uint64_t bits)
     return value;
 }
 
+/* A two's complement number of up to 8 bytes. */
+static inline double bits_to_signed(uint64_t bits, size_t size)
+{
+    uint64_t sign = size ? (uint64_t)1 << (8 * size - 1) : 0;
+    return bits & sign ? -(double)((~bits & (sign - 1)) + 1) : (double)bits;
+}
+
 static inline void bytes_put_little_endian_float(uint8_t *bytes, float value)
 {
     uint32_t bits;

@@ -182,34 +182,52 @@ static void warn_of_other_models(const char *folder, io_report *report)
     free(second);
 }
 
-bool colmap_read(const char *folder, colmap_model *model, io_report *report)
+/* The path of the first cameras file, for the caller to free; or NULL. */
+static char *find_cameras(const char *folder, const char **place, const colmap_encoding **encoding,
+                          io_report *report)
 {
     static const char *const places[] = {"/sparse/0", "/sparse", ""};
     static const colmap_encoding *const encodings[] = {&colmap_binary, &colmap_text};
+    for (size_t i = 0; i < 3; i++) {
+        for (size_t kind = 0; kind < 2; kind++) {
+            *place = places[i];
+            *encoding = encodings[kind];
+            char *path =
+                report_format(report, "%s%s/cameras.%s", folder, *place, (*encoding)->extension);
+            if (!path || file_exists(path))
+                return path;
+            free(path);
+        }
+    }
+    report_error(report,
+                 "no COLMAP model: there is no cameras.bin or cameras.txt in %s/sparse/0, "
+                 "%s/sparse or %s",
+                 folder, folder, folder);
+    return NULL;
+}
 
+bool colmap_exists(const char *folder)
+{
+    const char *place = NULL;
+    const colmap_encoding *encoding = NULL;
+    char *path = find_cameras(folder, &place, &encoding, &(io_report){0});
+    bool found = path != NULL;
+    free(path);
+    return found;
+}
+
+bool colmap_read(const char *folder, colmap_model *model, io_report *report)
+{
     *model = (colmap_model){0};
     if (!folder_exists(folder))
         return FAIL(report, "%s: %s", folder,
                     file_exists(folder) ? "this is a file; expected the capture's folder"
                                         : "there is no such folder");
     warn_of_other_models(folder, report);
-    for (size_t place = 0; place < 3; place++) {
-        for (size_t kind = 0; kind < 2; kind++) {
-            char *path = report_format(report, "%s%s/cameras.%s", folder, places[place],
-                                       encodings[kind]->extension);
-            if (!path)
-                return false;
-            if (file_exists(path)) {
-                model->cameras_path = path;
-                return read_files(folder, places[place], encodings[kind], model, report);
-            }
-            free(path);
-        }
-    }
-    return FAIL(report,
-                "no COLMAP model: there is no cameras.bin or cameras.txt in %s/sparse/0, "
-                "%s/sparse or %s. Other formats, such as transforms.json, are not read",
-                folder, folder, folder);
+    const char *place = NULL;
+    const colmap_encoding *encoding = NULL;
+    model->cameras_path = find_cameras(folder, &place, &encoding, report);
+    return model->cameras_path && read_files(folder, place, encoding, model, report);
 }
 
 void colmap_free(colmap_model *model)

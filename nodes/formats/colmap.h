@@ -43,6 +43,9 @@ typedef struct colmap_model {
     size_t camera_count, image_count, point_count;
 } colmap_model;
 
+const colmap_lens *colmap_lens_by_name(const char *name); /* in any case; NULL if unknown */
+
+bool colmap_exists(const char *folder);
 /* Reads the model in sparse/0, sparse or `folder` itself; binary where there are both kinds.
  * Poses and points that are not finite are left out, with a warning. */
 bool colmap_read(const char *folder, colmap_model *model, io_report *report);

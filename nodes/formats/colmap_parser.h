@@ -21,7 +21,6 @@ void colmap_error(colmap_parser *parser, const char *format, ...)
 #define COLMAP_FAIL(...) (colmap_error(__VA_ARGS__), false)
 
 const colmap_lens *colmap_lens_by_id(uint64_t id);
-const colmap_lens *colmap_lens_by_name(const char *name);
 
 /* These check a record and add it to the model. `pose` is QW QX QY QZ TX TY TZ. */
 bool colmap_add_camera(colmap_parser *parser, colmap_camera camera, uint64_t width,

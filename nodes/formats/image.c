@@ -41,7 +41,7 @@ static bool read_file(const char *path, bool size_only, rgba_image *image, io_re
     FILE *stream = file_open(path, NULL, report);
     if (!stream)
         return false;
-    bool ok = decode(&(image_job){path, stream, size_only, image, report});
+    bool ok = decode(&(image_job){path, stream, size_only, image, report, NULL});
     fclose(stream);
     if (!ok)
         image_free(image);

@@ -12,6 +12,7 @@ typedef struct image_job {
     bool size_only;
     rgba_image *image; /* the caller frees its pixels, also after a failure */
     io_report *report;
+    size_t *sample_bytes; /* if given, a 16-bit PNG keeps its big-endian samples and sets it to 2 */
 } image_job;
 
 /* Checks the size against the limits and notes it. */

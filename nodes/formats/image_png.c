@@ -63,7 +63,9 @@ static bool decode(const image_job *job, png_structp png, png_infop info)
         for (size_t y = 0; y < image->height; y++)
             png_read_row(png, image->pixels + y * row_bytes, NULL);
     png_read_end(png, NULL);
-    if (png_get_bit_depth(png, info) == 16)
+    if (job->sample_bytes)
+        *job->sample_bytes = png_get_bit_depth(png, info) / 8U;
+    else if (png_get_bit_depth(png, info) == 16)
         narrow_to_8_bits(image->pixels, (size_t)image->width * image->height * 4);
     return true;
 }

@@ -4,7 +4,15 @@
 #include "formats/file.h"
 
 #include <ctype.h>
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
+
+typedef struct number_type {
+    bool big_endian;
+    char kind; /* NumPy's: f, i or u */
+    size_t size;
+} number_type;
 
 /* The text after a key of the header, which is a Python dictionary. */
 static const char *value_of(const char *header, const char *key)
@@ -14,6 +22,37 @@ static const char *value_of(const char *header, const char *key)
         return "";
     found += strlen(key);
     return found + strspn(found, "'\": ");
+}
+
+static bool parse_type(const char *text, number_type *type)
+{
+    if (strspn(text, "<>|") != 1 || strspn(text + 1, "fiu") != 1 || strspn(text + 2, "1248") != 1 ||
+        isdigit((unsigned char)text[3]))
+        return false;
+    *type = (number_type){text[0] == '>', text[1], (size_t)(text[2] - '0')};
+    return type->kind != 'f' || type->size > 1;
+}
+
+static double half_to_double(uint64_t bits)
+{
+    int exponent = (int)(bits >> 10 & 31);
+    double fraction = (double)(bits & 1023);
+    double magnitude = exponent ? ldexp(1024 + fraction, exponent - 25) : ldexp(fraction, -24);
+    if (exponent == 31)
+        magnitude = fraction > 0 ? NAN : INFINITY;
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+static float decode(const char *bytes, number_type type)
+{
+    uint64_t bits = type.big_endian ? bytes_big_endian(bytes, type.size)
+                                    : bytes_little_endian(bytes, type.size);
+    if (type.kind != 'f')
+        return (float)(type.kind == 'i' ? bits_to_signed(bits, type.size) : (double)bits);
+    if (type.size == 4)
+        return bits_to_float(bits);
+    double value = type.size == 2 ? half_to_double(bits) : bits_to_double(bits);
+    return (float)(fabs(value) > FLT_MAX ? copysign(INFINITY, value) : value);
 }
 
 static bool parse_shape(const char *text, npy_array *array)
@@ -26,7 +65,7 @@ static bool parse_shape(const char *text, npy_array *array)
             return false;
         char *end = NULL;
         unsigned long long length = strtoull(text, &end, 10);
-        if (length > UINT32_MAX || (length && array->count > SIZE_MAX / sizeof(float) / length))
+        if (length > UINT32_MAX || (length && array->count > SIZE_MAX / sizeof(double) / length))
             return false;
         array->shape[array->rank++] = (uint32_t)length;
         array->count *= (size_t)length;
@@ -47,21 +86,24 @@ static bool parse(const char *path, char *bytes, size_t size, npy_array *array, 
     bytes[data_start - 1] = '\0'; /* the header's final newline */
 
     const char *header = bytes + header_start;
-    if (strncmp(value_of(header, "descr"), "<f4", 3) != 0)
-        return FAIL(report, "%s: the values are not little-endian float32 ('<f4')", path);
+    number_type type;
+    if (!parse_type(value_of(header, "descr"), &type))
+        return FAIL(report, "%s: the values are neither floats nor integers", path);
     if (strncmp(value_of(header, "fortran_order"), "False", 5) != 0)
-        return FAIL(report, "%s: the values are not in C order", path);
+        return FAIL(report,
+                    "%s: the values are not in C order; save numpy.ascontiguousarray of them",
+                    path);
     if (!parse_shape(value_of(header, "shape"), array))
         return FAIL(report, "%s: expected a shape of at most %d lengths", path, NPY_MAX_RANK);
-    if (size - data_start != array->count * sizeof(float))
+    if (size - data_start != array->count * type.size)
         return FAIL(report, "%s: byte %zu: the shape needs %zu bytes, but %zu follow", path,
-                    data_start, array->count * sizeof(float), size - data_start);
+                    data_start, array->count * type.size, size - data_start);
 
     array->values = report_calloc(report, array->count, sizeof(float));
     if (!array->values)
         return false;
     for (size_t i = 0; i < array->count; i++)
-        array->values[i] = bits_to_float(bytes_little_endian(bytes + data_start + 4 * i, 4));
+        array->values[i] = decode(bytes + data_start + type.size * i, type);
     return true;
 }
 

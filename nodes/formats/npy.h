@@ -1,4 +1,4 @@
-/* NumPy's .npy files, as far as they hold little-endian float32 in C order. */
+/* NumPy's .npy files, as far as they hold plain numbers in C order. */
 #ifndef FORMATS_NPY_H
 #define FORMATS_NPY_H
 
@@ -15,6 +15,7 @@ typedef struct npy_array {
     float *values;
 } npy_array;
 
+/* Floats and integers of any width and byte order all become float. */
 bool npy_read(const char *path, npy_array *array, io_report *report);
 void npy_free(npy_array *array);
 

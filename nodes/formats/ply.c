@@ -92,6 +92,7 @@ static bool parse_type(const char *name, ply_property *property)
         if (strcmp(name, types[i].name) == 0 || strcmp(name, types[i].alias) == 0) {
             property->size = types[i].size;
             property->real = types[i].real;
+            property->is_signed = *name != 'u';
             return true;
         }
     }
@@ -233,6 +234,9 @@ static bool read_binary_vertex(ply_reader *reader)
                             : bytes_little_endian(row + property->offset, property->size);
         if (property->real)
             reader->values[i] = property->size == 4 ? bits_to_float(bits) : bits_to_double(bits);
+        else
+            reader->values[i] =
+                property->is_signed ? bits_to_signed(bits, property->size) : (double)bits;
     }
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct ply_property {
     char name[PLY_NAME_SIZE];
     size_t size, offset; /* in a binary row */
     bool real;           /* float or double */
+    bool is_signed;
 } ply_property;
 
 typedef struct ply_reader {
@@ -22,7 +23,7 @@ typedef struct ply_reader {
     size_t property_count;
     uint32_t vertex_count;             /* no more than the file's size allows */
     bool mip;                          /* the header has "comment SplatRenderMode: mip" */
-    double values[PLY_MAX_PROPERTIES]; /* the real properties of the vertex last read */
+    double values[PLY_MAX_PROPERTIES]; /* the properties of the vertex last read */
 
     const char *path;
     io_report *report;

@@ -18,7 +18,7 @@ typedef struct field_value {
 struct gr_host {
     const gr_host_node *node;
     void *state;
-    field_value values[32];
+    field_value values[64];
     gr_clock clock;
     gr_stats stats;
     char message[2048]; /* the last error or note */

@@ -46,8 +46,7 @@ static void sorts_views_and_skips_missing_photos(void **state)
     assert_memory_equal(rgba + sizeof rgba - 4, ((uint8_t[]){22, 22, 22, 255}), 4);
 
     /* The cameras look in parallel from x = -2 and 0, so the point is the origin. */
-    splat_point point;
-    capture_normalised_points(&capture, &point);
+    splat_point point = capture_normalised_point(&capture, capture.points);
     assert_memory_equal(&point, (&(splat_point){.colour = {10, 20, 30, 255}}), sizeof point);
     assert_near(capture_camera(&capture, 0).position[0], -2 / sqrt(26), 1e-6);
     assert_near(capture_camera(&capture, 0).position[2], -5 / sqrt(26), 1e-6);
@@ -157,16 +156,14 @@ static void the_samples_points_lie_on_its_depth_map(void **state)
     assert_succeeds(capture_load(&(capture_params){0}, &capture, &report));
     splat_camera camera = capture_camera(&capture, 0);
     float *depth = report_calloc(&report, (size_t)camera.size[0] * camera.size[1], sizeof *depth);
-    splat_point *points = report_calloc(&report, capture.point_count, sizeof *points);
-    assert_succeeds(depth && points);
-    capture_depth(&capture, 0, depth);
-    capture_normalised_points(&capture, points);
+    assert_succeeds(depth && capture_depth(&capture, 0, depth, &report));
     int inside = 0;
     int on_surface = 0;
     for (size_t i = 0; i < capture.point_count; i++) {
+        splat_point point = capture_normalised_point(&capture, &capture.points[i]);
         double seen[3] = {0};
         for (size_t axis = 0; axis < 3; axis++) {
-            double offset = points[i].position[axis] - camera.position[axis];
+            double offset = point.position[axis] - camera.position[axis];
             seen[0] += camera.right[axis] * offset;
             seen[1] += camera.down[axis] * offset;
             seen[2] += camera.forward[axis] * offset;
@@ -181,7 +178,6 @@ static void the_samples_points_lie_on_its_depth_map(void **state)
     assert_true(inside > 100);
     assert_true(on_surface > inside / 2);
     free(depth);
-    free(points);
     capture_free(&capture);
 }
 

@@ -37,11 +37,34 @@ static void reads_shape_and_values(void **state)
     npy_free(&array);
 }
 
+static void converts_other_numbers(void **state)
+{
+    (void)state;
+    /* The file holds the bytes 00 00 00 BF 00 00 00 3F. */
+    const struct {
+        const char *type, *shape;
+        size_t index;
+        double value;
+    } cases[] = {
+        {"<f2", "(4,)", 1, -1.75},  {"<f8", "(1,)", 0, 0x1.00000bfp-15},
+        {"<u2", "(4,)", 1, 0xBF00}, {"<i2", "(4,)", 1, -0x4100},
+        {">u4", "(2,)", 1, 0x3F},   {"|u1", "(8,)", 3, 0xBF},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        npy_array array;
+        assert_succeeds(
+            npy_read(write_npy(cases[i].type, "False", cases[i].shape, 2), &array, &report));
+        assert_near(array.values[cases[i].index], (float)cases[i].value, 0);
+        npy_free(&array);
+    }
+}
+
 static void refuses_what_it_would_misread(void **state)
 {
     (void)state;
     npy_array array;
-    assert_fails_with(npy_read(write_npy("<f8", "False", "(2,)", 4), &array, &report), "float32");
+    assert_fails_with(npy_read(write_npy("<c8", "False", "(2,)", 4), &array, &report),
+                      "neither floats");
     assert_fails_with(npy_read(write_npy("<f4", "True", "(2, 2)", 4), &array, &report), "C order");
     assert_fails_with(npy_read(write_npy("<f4", "False", "(2, 3)", 5), &array, &report),
                       "needs 24 bytes, but 20 follow");
@@ -54,6 +77,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(reads_shape_and_values),
+        TEST(converts_other_numbers),
         TEST(refuses_what_it_would_misread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

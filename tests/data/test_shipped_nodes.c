@@ -57,7 +57,9 @@ static void dataset_splits_and_selects_views(void **state)
     assert_near(gr_host_number(host, "image_bytes"), 5 * 3 * 2 * 4, 0);
     assert_near(gr_host_number(host, "frame.x"), -3, 1e-12);
     assert_near(gr_host_number(host, "frame.unit"), 2, 1e-12);
-    assert_int_equal(gr_host_array(host, "points").shape[0], 0);
+    assert_int_equal(gr_host_array(host, "points").shape[0], 100000);
+    assert_contains(host->message, "starts from 100000 random ones");
+    assert_near(gr_host_number(host, "has_depth"), 0, 0);
     assert_false(gr_host_has(host, "depth"));
 
     uint32_t shape[GR_MAX_RANK] = {0};
@@ -66,10 +68,16 @@ static void dataset_splits_and_selects_views(void **state)
     assert_memory_equal(shape, ((uint32_t[]){2, 3}), 8);
     assert_int_equal(first_byte(host, "test.name", (gr_clock){.step = 9}), 'a');
     assert_int_equal(first_byte(host, "test.image", (gr_clock){.iteration = 1}), 'd');
+    const gr_varying *index = &value_of(host, "test.index")->varying;
+    assert_near(index->value(index->context, (gr_clock){.iteration = 1}), 1, 0);
+    assert_near(index->greatest, 1, 0);
+    index = &value_of(host, "index")->varying;
+    assert_near(index->greatest, 2, 0);
     char seen[] = "-----";
     for (gr_clock clock = {0}; clock.step < 3; clock.step++) {
         uint8_t letter = first_byte(host, "name", clock);
         assert_int_equal(first_byte(host, "image", clock), letter);
+        assert_int_equal("bce"[(size_t)index->value(index->context, clock)], letter);
         seen[letter - 'a'] = (char)letter;
     }
     assert_string_equal(seen, "-bc-e");
@@ -120,6 +128,8 @@ static void wrong_numbers_are_bad_input(void **state)
         {&dataset_node, "test_every", -1},
         {&dataset_node, "seed", NAN},
         {&dataset_node, "photos", 2},
+        {&dataset_node, "depth_unit", 0},
+        {&dataset_node, "start_points", 0},
         {&read_splats_node, "frame.unit", 0},
         {&write_splats_node, "frame.y", INFINITY},
         {&output_folder_node, "overwrite", 0.5},

@@ -1,0 +1,77 @@
+#include "dataset/depth.h"
+
+#include "dataset/companion.h"
+#include "formats/file.h"
+
+#include <stdlib.h>
+
+enum { SURVEY_VIEWS = 32, SURVEY_SIDE = 32 };
+
+bool depth_find_all(const capture_params *params, scene_capture *capture, io_report *report)
+{
+    static const char *const extensions[] = {".png", ".npy", NULL};
+    char *folder = companion_folder(params->folder, params->depth_folder, "depth maps", report);
+    bool ok = folder != NULL;
+    size_t found = 0;
+    for (size_t i = 0; ok && i < capture->view_count; i++) {
+        capture_view *view = &capture->views[i];
+        ok = companion_find(folder, view->name, extensions, &view->depth_path, report);
+        found += view->depth_path != NULL;
+    }
+    const char *name = capture->views[0].name;
+    int stem = (int)path_stem_length(name);
+    if (ok && !found)
+        ok = FAIL(report, "%s has no depth map for any view, such as %.*s.png or %.*s.npy", folder,
+                  stem, name, stem, name);
+    free(folder);
+    return ok;
+}
+
+bool depth_read(const scene_capture *capture, const capture_view *view, depth_map *map,
+                io_report *report)
+{
+    if (!depth_map_read(view->depth_path, capture->depth_units, map, report))
+        return false;
+    if (((double)map->width - map->height) * ((double)view->size[0] - view->size[1]) >= 0)
+        return true;
+    free(map->values);
+    return FAIL(report, "%s is %ux%u, and so lies on its side against the photo %s; rotate it",
+                view->depth_path, map->width, map->height, view->name);
+}
+
+static bool survey_view(const scene_capture *capture, const capture_view *view,
+                        capture_point *points, size_t *count, io_report *report)
+{
+    depth_map map;
+    if (!depth_read(capture, view, &map, report))
+        return false;
+    float grid[SURVEY_SIDE * SURVEY_SIDE];
+    depth_map_resample(&map, &(depth_map){SURVEY_SIDE, SURVEY_SIDE, grid});
+    free(map.values);
+    for (uint32_t y = 0; y < SURVEY_SIDE; y++) {
+        for (uint32_t x = 0; x < SURVEY_SIDE; x++) {
+            const double pixel[2] = {(x + 0.5) * view->size[0] / SURVEY_SIDE,
+                                     (y + 0.5) * view->size[1] / SURVEY_SIDE};
+            float depth = grid[y * SURVEY_SIDE + x];
+            if (depth > 0)
+                view_unproject(view, pixel, depth, points[(*count)++].position);
+        }
+    }
+    return true;
+}
+
+bool depth_survey(const scene_capture *capture, capture_point **points, size_t *count,
+                  io_report *report)
+{
+    size_t maps = 0;
+    for (size_t i = 0; i < capture->view_count; i++)
+        maps += capture->views[i].depth_path != NULL;
+    size_t stride = maps / SURVEY_VIEWS + 1;
+    *count = 0;
+    *points = report_calloc(report, SURVEY_VIEWS * SURVEY_SIDE * SURVEY_SIDE, sizeof **points);
+    bool ok = *points != NULL;
+    for (size_t i = 0, seen = 0; ok && i < capture->view_count; i++)
+        if (capture->views[i].depth_path && seen++ % stride == 0)
+            ok = survey_view(capture, &capture->views[i], *points, count, report);
+    return ok;
+}

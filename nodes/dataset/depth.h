@@ -1,0 +1,19 @@
+/* The depth maps of a capture's views. */
+#ifndef DATASET_DEPTH_H
+#define DATASET_DEPTH_H
+
+#include "dataset/capture.h"
+
+/* Sets the `depth_path` of each view that has a map in `params->depth_folder`. */
+bool depth_find_all(const capture_params *params, scene_capture *capture, io_report *report);
+
+/* A view's map at the size of its file, in the data set's units. The caller frees `values`. */
+bool depth_read(const scene_capture *capture, const capture_view *view, depth_map *map,
+                io_report *report);
+
+/* A coarse grid of surface points from some of the maps: enough to tell where the scene lies and
+ * how large it is. The caller frees `points`, also after a failure. */
+bool depth_survey(const scene_capture *capture, capture_point **points, size_t *count,
+                  io_report *report);
+
+#endif

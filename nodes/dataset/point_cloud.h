@@ -1,0 +1,10 @@
+/* A capture's points from a PLY file. */
+#ifndef DATASET_POINT_CLOUD_H
+#define DATASET_POINT_CLOUD_H
+
+#include "dataset/capture.h"
+
+/* Points without colours are grey. Those that are not finite are left out, with a warning. */
+bool point_cloud_read(const char *path, scene_capture *capture, io_report *report);
+
+#endif

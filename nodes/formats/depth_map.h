@@ -1,0 +1,26 @@
+/* Depth maps in PNG and .npy files. All functions may be called from several threads. */
+#ifndef FORMATS_DEPTH_MAP_H
+#define FORMATS_DEPTH_MAP_H
+
+#include "formats/report.h"
+
+#include <stdint.h>
+
+typedef struct depth_map {
+    uint32_t width, height;
+    float *values; /* rows from the top; positive and finite, or 0 for no reading */
+} depth_map;
+
+/* The length that a stored 1 stands for. */
+typedef struct depth_units {
+    double png, npy;
+} depth_units;
+
+/* The content decides the format. The caller frees `values`. */
+bool depth_map_read(const char *path, depth_units units, depth_map *map, io_report *report);
+
+/* Fills the values of `target`. Each is that of the nearest source pixel, interpolated with those
+ * of its neighbours that lie on the same surface, so edges stay sharp and holes stay holes. */
+void depth_map_resample(const depth_map *source, const depth_map *target);
+
+#endif

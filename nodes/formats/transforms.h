@@ -1,0 +1,40 @@
+/* transforms.json, as nerfstudio, instant-ngp and Blender scripts write it. */
+#ifndef FORMATS_TRANSFORMS_H
+#define FORMATS_TRANSFORMS_H
+
+#include "formats/report.h"
+
+#include <stdint.h>
+
+/* By axis, as far as the file gives them: 0 stands for absent. */
+typedef struct transforms_lens {
+    double size[2]; /* whole numbers; both or neither */
+    double focal[2], angle[2];
+    double principal[2]; /* NaN for absent */
+} transforms_lens;
+
+/* Paths have forward slashes, and are absolute or relative to the file's folder. */
+typedef struct transforms_frame {
+    char *photo;
+    char *mask, *depth;    /* or NULL */
+    double rotation[3][3]; /* world to camera, with y down and z forward */
+    double position[3];
+    transforms_lens lens;
+} transforms_frame;
+
+typedef struct transforms_file {
+    transforms_frame *frames; /* at least one */
+    size_t frame_count;
+    char *point_cloud;                     /* a PLY file, or NULL */
+    double depth_unit, integer_depth_unit; /* 0 for absent */
+} transforms_file;
+
+/* Refuses lens distortion. Poses that are not finite are left out, with a warning. */
+bool transforms_read(const char *path, transforms_file *file, io_report *report);
+void transforms_free(transforms_file *file);
+
+/* `size` is the lens's own or, where it has none, the photo's. */
+void transforms_pinhole(const transforms_lens *lens, const uint32_t size[2], double focal[2],
+                        double principal[2]);
+
+#endif

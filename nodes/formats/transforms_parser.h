@@ -1,0 +1,31 @@
+/* What the parts of the transforms.json reader share. */
+#ifndef FORMATS_TRANSFORMS_PARSER_H
+#define FORMATS_TRANSFORMS_PARSER_H
+
+#include "formats/json_file.h"
+#include "formats/transforms.h"
+
+/* The top-level object, or one frame. */
+typedef struct transforms_place {
+    const char *path;
+    char name[40]; /* "" or "frames[N]: " */
+    const json_t *object;
+    io_report *report;
+} transforms_place;
+
+void transforms_error(const transforms_place *place, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+#define TRANSFORMS_FAIL(...) (transforms_error(__VA_ARGS__), false)
+
+/* A number, also in quotes. Null gives NaN. */
+bool transforms_to_number(const json_t *json, double *value);
+/* A number strictly between the bounds. Leaves `value` as it is where the key is absent. */
+bool transforms_number(const transforms_place *place, const char *key, double above, double below,
+                       double *value);
+
+/* Overrides `lens` with what this place says. */
+bool transforms_read_lens(const transforms_place *place, transforms_lens *lens);
+/* Fails where a frame's lens lacks something. */
+bool transforms_check_lens(const transforms_place *place, const transforms_lens *lens);
+
+#endif
