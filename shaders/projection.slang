@@ -114,11 +114,11 @@ public struct Projection
         float3 atA = float3(0), atB = float3(0);
         float atLogOpacity = gradient.opacity * value.opacity;
         if (antialiased) {
-            uu -= atLogOpacity;
-            vv -= atLogOpacity;
-            float3 normal = cross(a, b) * (atLogOpacity / sharpDeterminant);
-            atA = cross(b, normal);
-            atB = cross(normal, a);
+            // The two determinants' derivatives nearly cancel, so their difference is written out.
+            float3 normal = cross(a, b) * ((dot(a, a) + dot(b, b) + BLUR) / sharpDeterminant);
+            float share = atLogOpacity * BLUR / determinant;
+            atA = share * (cross(b, normal) - a);
+            atB = share * (cross(normal, a) - b);
         }
         float3 whiteU = sharpness.x * (a - value.shear * b);
         float3 whiteV = sharpness.y * b;
