@@ -2,6 +2,7 @@
 #include "graphrun.h"
 #include "shipped.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -169,6 +170,10 @@ int main(int argc, char **argv)
     }
     if (status == GR_OK)
         status = execute(&command);
+    if (status == GR_OK && (fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE) {
+        perror("error: writing the output");
+        status = GR_FAILED;
+    }
     free(command.words);
     return (int)status;
 }

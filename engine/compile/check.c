@@ -61,6 +61,43 @@ static bool shape_varies(const struct buffer *buffer, uint32_t how)
     return false;
 }
 
+/* From outside its loop, an op is seen as its last iteration leaves it. */
+static bool runs_at_end_of(struct timing timing, gr_clock clock)
+{
+    uint32_t iterations = gr_iterations(timing.loop, clock);
+    clock.iteration = iterations - 1;
+    return iterations && gr_evaluate(timing.when, clock, NULL) != 0;
+}
+
+static bool runs_in(struct timing timing, gr_clock clock)
+{
+    uint32_t iterations = gr_iterations(timing.loop, clock);
+    for (clock.iteration = 0; clock.iteration < iterations; clock.iteration++)
+        if (gr_evaluate(timing.when, clock, NULL) != 0)
+            return true;
+    return false;
+}
+
+/* Looks for a moment at which `reader` runs and `maker` has not. */
+static bool find_gap(struct gr_graph *graph, struct timing maker, struct timing reader,
+                     gr_clock *clock)
+{
+    *clock = gr_first_clock(graph, maker.phase);
+    uint32_t end = maker.phase == PHASE_STEP ? graph->steps : clock->step + 1;
+    if (maker.phase != reader.phase) {
+        /* A later phase reads what the maker's last step left. */
+        clock->step = MAX(end, 1) - 1;
+        return end == 0 || !runs_at_end_of(maker, *clock);
+    }
+    if (maker.loop == reader.loop || !gr_varies_in_loop(maker.when))
+        return !gr_implies(reader.when, maker.when) &&
+               gr_find_clock(graph, reader, gr_unary(&graph->exprs, EXPR_NOT, maker.when), clock);
+    for (; clock->step < end; clock->step++)
+        if (!runs_at_end_of(maker, *clock) && runs_in(reader, *clock))
+            return true;
+    return false;
+}
+
 static void check_available(struct gr_graph *graph, const struct op *op,
                             const struct binding *binding)
 {
@@ -72,25 +109,13 @@ static void check_available(struct gr_graph *graph, const struct op *op,
                  buffer->name);
     if (!maker || maker == op)
         return;
-    gr_clock clock = gr_first_clock(graph, maker->timing.phase);
-    bool same_phase = maker->timing.phase == op->timing.phase;
-    bool missing = false;
-    if (!same_phase) {
-        /* A later phase reads what the maker's last step left. */
-        bool stepping = maker->timing.phase == PHASE_STEP;
-        clock.step = stepping ? graph->steps - 1 : clock.step;
-        missing =
-            (stepping && graph->steps == 0) || gr_evaluate(maker->timing.when, clock, NULL) == 0;
-    } else if (!gr_implies(op->timing.when, maker->timing.when)) {
-        missing = gr_find_clock(graph, op->timing,
-                                gr_unary(&graph->exprs, EXPR_NOT, maker->timing.when), &clock);
-    }
-    if (missing)
+    gr_clock clock;
+    if (find_gap(graph, maker->timing, op->timing, &clock))
         gr_error(context, "producer-off", binding->place,
                  "'%s' is needed here%s, when '%s' does not run; give both the same 'when'",
                  buffer->name, moment(graph, maker, maker->timing.when, clock), maker->name);
     else if (shape_varies(buffer, VARIES_BY_CLOCK) &&
-             (!same_phase || maker->timing.loop != op->timing.loop))
+             (maker->timing.phase != op->timing.phase || maker->timing.loop != op->timing.loop))
         gr_error(context, "wrong-shape", binding->place,
                  "the shape of '%s' varies, so it cannot be read from another phase or loop",
                  buffer->name);
@@ -122,7 +147,8 @@ static void check_number(struct gr_graph *graph, const struct op *op, const stru
                                      gr_binary(pool, EXPR_LESS, greatest, value));
     /* A NaN differs from itself, so this catches it too. */
     struct expr *exact =
-        gr_binary(pool, EXPR_EQUAL, value, whole ? gr_unary(pool, EXPR_FLOOR, value) : value);
+        gr_binary(pool, EXPR_EQUAL, value,
+                  whole && !gr_is_whole(value) ? gr_unary(pool, EXPR_FLOOR, value) : value);
     struct expr *wrong = gr_binary(pool, EXPR_OR, outside, gr_unary(pool, EXPR_NOT, exact));
     gr_clock clock;
     if (!gr_find_clock(graph, op->timing, wrong, &clock))

@@ -1,25 +1,38 @@
 /* Makes every buffer that is only added to start from zero. */
 #include "compile/graph.h"
 
+/* By buffer: the ops that are connected to it or take a number from it, in order. */
+static struct list *list_users(struct gr_graph *graph)
+{
+    struct arena *arena = &graph->context.arena;
+    struct list *users = gr_alloc(arena, graph->buffers.count, sizeof(struct list));
+    /* A buffer keeps the shape it was made with, so its later users leave the count alone. */
+    bool *made = gr_alloc(arena, graph->buffers.count, sizeof(bool));
+    EACH (struct op, op, graph->ops) {
+        struct list sources = gr_op_unsettled_sources(graph, op, made);
+        EACH (const struct buffer, source, sources)
+            gr_push(arena, &users[source->index], op);
+        EACH (const struct binding, binding, op->bindings)
+            if (binding->buffer) {
+                gr_push(arena, &users[binding->buffer->index], op);
+                made[binding->buffer->index] = true;
+            }
+    }
+    return users;
+}
+
 /* When, and in which loop, all the users of a buffer run. */
 static struct timing timing_of_users(struct gr_graph *graph, const struct op *first,
-                                     const struct buffer *buffer)
+                                     struct list users)
 {
-    struct timing timing = first->timing;
-    EACH (struct op, op, graph->ops) {
-        struct list sources = {0};
-        bool uses = false;
-        EACH (const struct binding, binding, op->bindings)
-            uses |= binding->buffer == buffer;
-        if (!uses && op->position > first->position && !buffer->primal)
-            sources = gr_op_value_sources(graph, op);
-        if (!uses && !gr_contains(&sources, buffer))
-            continue;
+    struct timing timing = {first->timing.phase, first->timing.loop, gr_constant(&graph->exprs, 0)};
+    EACH (const struct op, op, users)
         if (op->timing.loop != timing.loop)
             timing.loop = NULL;
+    EACH (const struct op, op, users)
         if (op->timing.phase == timing.phase)
-            timing.when = gr_binary(&graph->exprs, EXPR_OR, timing.when, op->timing.when);
-    }
+            timing.when = gr_binary(&graph->exprs, EXPR_OR, timing.when,
+                                    gr_covering_condition(graph, op->timing, timing.loop));
     return timing;
 }
 
@@ -32,10 +45,22 @@ static bool can_overwrite(const struct op *op, const struct binding *binding, st
            op->timing.loop == users.loop && gr_implies(users.when, op->timing.when);
 }
 
+static void check_size_known(struct gr_graph *graph, struct op *clear, const struct op *adder)
+{
+    struct list sources = gr_op_value_sources(graph, clear);
+    EACH (const struct buffer, source, sources)
+        EACH (const struct op, writer, source->writers)
+            if (writer->timing.loop == adder->timing.loop)
+                gr_error(&graph->context, "wrong-shape", adder->place,
+                         "'%s' sizes a sum over the loop '%s', so it cannot change in that loop",
+                         source->name, adder->timing.loop->name);
+}
+
 void gr_insert_clears(struct gr_graph *graph)
 {
     struct arena *arena = &graph->context.arena;
     struct list *clears = gr_alloc(arena, graph->ops.count, sizeof(struct list));
+    struct list *all_users = list_users(graph);
     uint32_t loop_start = 0;
     const struct loop *loop = NULL;
     EACH (struct op, op, graph->ops) {
@@ -46,21 +71,16 @@ void gr_insert_clears(struct gr_graph *graph)
             struct buffer *buffer = binding->buffer;
             if (!buffer || buffer->maker || buffer->storage != STORAGE_TRANSIENT)
                 continue;
-            struct timing users = timing_of_users(graph, op, buffer);
+            struct timing users = timing_of_users(graph, op, all_users[buffer->index]);
             binding->overwrite = can_overwrite(op, binding, users);
             buffer->maker = op;
             if (binding->overwrite)
                 continue;
-            /* A sum over a loop is cleared once, ahead of it, in every step that has a user. */
-            if (loop != users.loop) {
-                struct list varying = {0};
-                gr_collect_subjects(arena, users.when, EXPR_ITERATION, &varying);
-                gr_collect_subjects(arena, users.when, EXPR_GIVEN, &varying);
-                if (varying.count)
-                    users.when = gr_constant(&graph->exprs, 1);
-            }
             buffer->maker = gr_clear_op(graph, buffer, gr_dim(graph, buffer, 0), users);
             buffer->maker->live = true;
+            /* A sum over a loop is cleared once, ahead of it. */
+            if (loop != users.loop)
+                check_size_known(graph, buffer->maker, op);
             gr_push(arena, &clears[loop != users.loop ? loop_start : op->position], buffer->maker);
         }
     }

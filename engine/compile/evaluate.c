@@ -60,11 +60,79 @@ double gr_evaluate(const struct expr *expr, gr_clock clock, const uint32_t *latc
     }
 }
 
+bool gr_is_whole(const struct expr *expr)
+{
+    const struct latch *latch = expr->subject;
+    switch (expr->op) {
+    case EXPR_CONSTANT:
+        return expr->constant == floor(expr->constant);
+    case EXPR_LATCH:
+        return gr_scalar_of(latch->source) != SCALAR_FLOAT;
+    case EXPR_VALUE:
+        return gr_scalar_of(expr->subject) != SCALAR_FLOAT;
+    case EXPR_ADD:
+    case EXPR_SUBTRACT:
+    case EXPR_MULTIPLY:
+    case EXPR_MOD:
+    case EXPR_MIN:
+    case EXPR_MAX:
+        return gr_is_whole(expr->operands[0]) && gr_is_whole(expr->operands[1]);
+    case EXPR_IF:
+        return gr_is_whole(expr->operands[1]) && gr_is_whole(expr->operands[2]);
+    case EXPR_DIVIDE:
+    case EXPR_POW:
+    case EXPR_SQRT:
+    case EXPR_EXP:
+    case EXPR_LOG2:
+    case EXPR_GIVEN:
+        return false;
+    default:
+        return true;
+    }
+}
+
+bool gr_varies_in_loop(const struct expr *expr)
+{
+    bool varies = expr->op == EXPR_ITERATION || expr->op == EXPR_GIVEN;
+    for (uint32_t i = 0; !varies && i < gr_operand_count(expr->op); i++)
+        varies = gr_varies_in_loop(expr->operands[i]);
+    return varies;
+}
+
+/* Takes every term that varies in a loop as true. */
+static struct expr *in_some_iteration(struct expr_pool *pool, struct expr *when)
+{
+    if (when->op == EXPR_AND || when->op == EXPR_OR)
+        return gr_binary(pool, when->op, in_some_iteration(pool, when->operands[0]),
+                         in_some_iteration(pool, when->operands[1]));
+    return gr_varies_in_loop(when) ? gr_constant(pool, 1) : when;
+}
+
+struct expr *gr_covering_condition(struct gr_graph *graph, struct timing timing,
+                                   const struct loop *loop)
+{
+    return timing.loop == loop ? timing.when : in_some_iteration(&graph->exprs, timing.when);
+}
+
 static const struct interval UNBOUNDED = {-INFINITY, INFINITY};
 
 static bool holds_zero(struct interval range)
 {
     return range.least <= 0 && range.greatest >= 0;
+}
+
+static bool is_finite(struct interval range)
+{
+    return isfinite(range.least) && isfinite(range.greatest);
+}
+
+/* The GPU takes fractions in single precision, and may so round a size to the next whole number. */
+static struct interval with_rounding(struct interval range)
+{
+    const double error = 0x1p-18;
+    return is_finite(range) ? (struct interval){range.least - fabs(range.least) * error,
+                                                range.greatest + fabs(range.greatest) * error}
+                            : range;
 }
 
 static struct interval truth(struct interval range)
@@ -119,8 +187,11 @@ struct interval gr_bounds(const struct gr_graph *graph, const struct expr *expr)
     if (gr_operand_count(expr->op) == 0)
         return leaf_bounds(graph, expr);
     struct interval operands[3] = {{0}};
-    for (uint32_t i = 0; i < gr_operand_count(expr->op); i++)
+    for (uint32_t i = 0; i < gr_operand_count(expr->op); i++) {
         operands[i] = gr_bounds(graph, expr->operands[i]);
+        if (expr->varies & VARIES_ON_GPU && !gr_is_whole(expr->operands[i]))
+            operands[i] = with_rounding(operands[i]);
+    }
     struct interval a = operands[0];
     struct interval b = operands[1];
     struct interval c = operands[2];
@@ -132,8 +203,10 @@ struct interval gr_bounds(const struct gr_graph *graph, const struct expr *expr)
     case EXPR_POW:
         return a.least < 0 ? UNBOUNDED : corner_bounds(expr->op, a, b);
     case EXPR_MOD:
-        return b.least > 0 ? (struct interval){0, b.greatest} : UNBOUNDED;
+        return b.least > 0 && is_finite(a) ? (struct interval){0, b.greatest} : UNBOUNDED;
     case EXPR_EQUAL:
+        if (expr->operands[0] == expr->operands[1] && is_finite(a))
+            return (struct interval){1, 1};
         return (struct interval){a.least == b.greatest && a.greatest == b.least,
                                  a.least <= b.greatest && b.least <= a.greatest};
     case EXPR_AND:
@@ -145,6 +218,12 @@ struct interval gr_bounds(const struct gr_graph *graph, const struct expr *expr)
     default:
         return corner_bounds(expr->op, a, b);
     }
+}
+
+uint32_t gr_iterations(const struct loop *loop, gr_clock clock)
+{
+    clock.iteration = 0;
+    return loop ? gr_to_uint(gr_evaluate(loop->count, clock, NULL)) : 1;
 }
 
 gr_clock gr_first_clock(const struct gr_graph *graph, enum phase phase)
@@ -159,11 +238,11 @@ bool gr_find_clock(const struct gr_graph *graph, struct timing timing, const str
         return false;
     gr_clock clock = gr_first_clock(graph, timing.phase);
     uint32_t end = timing.phase == PHASE_STEP ? graph->steps : clock.step + 1;
+    uint32_t distinct =
+        gr_varies_in_loop(timing.when) || gr_varies_in_loop(condition) ? UINT32_MAX : 1;
     for (; clock.step < end; clock.step++) {
-        clock.iteration = 0;
-        uint32_t iterations =
-            timing.loop ? gr_to_uint(gr_evaluate(timing.loop->count, clock, NULL)) : 1;
-        for (; clock.iteration < iterations; clock.iteration++)
+        uint32_t iterations = gr_iterations(timing.loop, clock);
+        for (clock.iteration = 0; clock.iteration < MIN(iterations, distinct); clock.iteration++)
             if (gr_evaluate(timing.when, clock, NULL) != 0 &&
                 gr_evaluate(condition, clock, NULL) != 0) {
                 *found = clock;

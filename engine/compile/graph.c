@@ -7,6 +7,7 @@ struct buffer *gr_new_buffer(struct gr_graph *graph, const char *name, struct pl
 {
     struct buffer *buffer = NEW(&graph->context.arena, struct buffer);
     *buffer = (struct buffer){.name = name, .place = place, .type = type, .rank = 1};
+    buffer->index = graph->buffers.count;
     buffer->shape[0] = gr_constant(&graph->exprs, 1);
     gr_push(&graph->context.arena, &graph->buffers, buffer);
     return buffer;
@@ -130,6 +131,11 @@ struct list gr_op_expressions(struct gr_graph *graph, struct op *op)
 
 struct list gr_op_value_sources(struct gr_graph *graph, struct op *op)
 {
+    return gr_op_unsettled_sources(graph, op, NULL);
+}
+
+struct list gr_op_unsettled_sources(struct gr_graph *graph, struct op *op, const bool *settled)
+{
     struct arena *arena = &graph->context.arena;
     struct list sources = {0};
     struct list measured = {0};
@@ -138,11 +144,14 @@ struct list gr_op_value_sources(struct gr_graph *graph, struct op *op)
         gr_collect_subjects(arena, *expr, EXPR_VALUE, &sources);
         gr_collect_subjects(arena, *expr, EXPR_DIM, &measured);
     }
-    EACH (struct buffer, buffer, measured)
+    EACH (struct buffer, buffer, measured) {
+        if (settled && settled[buffer->index])
+            continue;
         for (uint32_t axis = 0; axis < buffer->rank; axis++) {
             gr_collect_subjects(arena, buffer->shape[axis], EXPR_VALUE, &sources);
             gr_collect_subjects(arena, buffer->shape[axis], EXPR_DIM, &measured);
         }
+    }
     return sources;
 }
 

@@ -47,7 +47,6 @@ struct buffer {
     struct op *maker;    /* writes it first; NULL for gradients and state */
     struct list writers; /* struct op: all that change it */
     bool needed;         /* a live op reads it */
-    bool shape_fixed;    /* its shape is in terms of latches */
     struct op *first_user;
     uint32_t first_batch, last_batch;
     uint64_t bytes;
@@ -88,7 +87,8 @@ struct timing {
 /* Implementations of one node, of which each step runs one. */
 struct choice {
     const char *name;
-    struct list options; /* their names */
+    struct list options;    /* their names */
+    const struct op *first; /* in running order */
     uint32_t index;
 };
 
@@ -99,6 +99,7 @@ struct binding {
     struct expr *values[4]; /* the components of a number */
     const char *text;
     struct buffer *buffer; /* NULL for a port that is not connected */
+    struct list passed;    /* struct instance: the nodes through which its value was named */
     bool makes_buffer;
     bool overwrite;
     struct expr *shape[GR_MAX_RANK]; /* the buffer's, as this op sees it */
@@ -202,9 +203,10 @@ void gr_number_ops(struct gr_graph *graph);
 
 /* The places of all the op's expressions: a list of struct expr *. */
 struct list gr_op_expressions(struct gr_graph *graph, struct op *op);
-/* The buffers whose values the op's expressions use, before latches exist; and the latches after.
- */
+/* Before latches exist: the buffers whose values the op's expressions use. */
 struct list gr_op_value_sources(struct gr_graph *graph, struct op *op);
+/* The same, less those that only gave a shape to buffers marked, by index, in `settled`. */
+struct list gr_op_unsettled_sources(struct gr_graph *graph, struct op *op, const bool *settled);
 struct list gr_op_latches(struct gr_graph *graph, struct op *op);
 bool gr_reads(const struct binding *binding);
 bool gr_writes(const struct binding *binding);
@@ -230,6 +232,13 @@ struct interval gr_bounds(const struct gr_graph *graph, const struct expr *expr)
 uint32_t gr_to_uint(double value);
 uint32_t gr_selected_item(const struct item_set *set, gr_clock clock);
 uint64_t gr_item_bytes(const struct item_set *set, uint32_t item);
+bool gr_is_whole(const struct expr *expr);
+/* Whether the value can change within one step, from one iteration of a loop to the next. */
+bool gr_varies_in_loop(const struct expr *expr);
+/* A condition, for an op in `loop` (NULL: in none), that holds whenever `timing` is active. */
+struct expr *gr_covering_condition(struct gr_graph *graph, struct timing timing,
+                                   const struct loop *loop);
+uint32_t gr_iterations(const struct loop *loop, gr_clock clock); /* 1 without a loop */
 gr_clock gr_first_clock(const struct gr_graph *graph, enum phase phase);
 /* Looks for a moment at which `timing` is active and a host-side `condition` holds. */
 bool gr_find_clock(const struct gr_graph *graph, struct timing timing, const struct expr *condition,

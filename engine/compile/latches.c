@@ -37,17 +37,6 @@ static struct expr *latch_for(struct latcher *latcher, struct buffer *source)
     return gr_leaf(&graph->exprs, EXPR_LATCH, op->latch, 0);
 }
 
-static struct expr *rewrite(struct latcher *latcher, struct expr *expr);
-
-static void fix_shape(struct latcher *latcher, struct buffer *buffer)
-{
-    if (buffer->shape_fixed)
-        return;
-    buffer->shape_fixed = true;
-    for (uint32_t axis = 0; axis < buffer->rank; axis++)
-        buffer->shape[axis] = rewrite(latcher, buffer->shape[axis]);
-}
-
 static struct expr *rewrite(struct latcher *latcher, struct expr *expr)
 {
     struct buffer *buffer = expr->subject;
@@ -55,42 +44,45 @@ static struct expr *rewrite(struct latcher *latcher, struct expr *expr)
         return expr;
     if (expr->op == EXPR_VALUE)
         return latch_for(latcher, buffer);
-    if (expr->op == EXPR_DIM && buffer->table)
+    if (expr->op == EXPR_DIM)
         return rewrite(latcher, buffer->shape[expr->index]);
-    if (expr->op == EXPR_DIM) {
-        fix_shape(latcher, buffer);
-        return buffer->shape[expr->index];
-    }
     struct expr *operands[3] = {0};
     for (uint32_t i = 0; i < gr_operand_count(expr->op); i++)
         operands[i] = rewrite(latcher, expr->operands[i]);
     return gr_operate(&latcher->graph->exprs, expr->op, operands);
 }
 
-static bool written_in_loop(const struct buffer *buffer, const struct loop *loop)
+/* The first op that is connected to a buffer settles its shape. A column's follows its table. */
+static void fix_shape(struct latcher *latcher, struct buffer *buffer)
 {
-    if (loop)
-        EACH (const struct op, writer, buffer->writers)
-            if (writer->timing.loop == loop)
-                return true;
-    return false;
+    if (buffer && !buffer->table)
+        for (uint32_t axis = 0; axis < buffer->rank; axis++)
+            buffer->shape[axis] = rewrite(latcher, buffer->shape[axis]);
+}
+
+static bool changes_in_loop(const struct buffer *buffer, const struct loop *loop)
+{
+    EACH (const struct op, writer, buffer->writers)
+        if (writer->timing.loop == loop)
+            return true;
+    return buffer->items && buffer->items->items.count > 1;
 }
 
 /* Forgets the latches that `previous` outdated, or that cannot be trusted where `next` runs. */
 static void forget_stale(struct latcher *latcher, const struct op *previous, const struct op *next)
 {
-    struct list fresh = {0};
+    uint32_t fresh = 0;
     EACH (struct latch, latch, latcher->current) {
         const struct timing *taken = &latch->op->timing;
         bool stale = taken->phase != next->timing.phase ||
                      (taken->loop != next->timing.loop &&
-                      (taken->loop || written_in_loop(latch->source, next->timing.loop)));
+                      (taken->loop || changes_in_loop(latch->source, next->timing.loop)));
         EACH (const struct binding, binding, previous->bindings)
             stale |= gr_writes(binding) && binding->buffer == latch->source;
         if (!stale)
-            gr_push(&latcher->graph->context.arena, &fresh, latch);
+            latcher->current.items[fresh++] = latch;
     }
-    latcher->current = fresh;
+    latcher->current.count = fresh;
 }
 
 static void mark_counts(struct gr_graph *graph, const struct expr *size, struct place place)
@@ -111,6 +103,8 @@ static void latch_op(struct latcher *latcher, struct op *op)
     struct gr_graph *graph = latcher->graph;
     latcher->user = op;
     graph->exprs.place = op->place;
+    EACH (struct binding, binding, op->bindings)
+        fix_shape(latcher, binding->buffer);
     struct list places = gr_op_expressions(graph, op);
     EACH (struct expr *, expr, places)
         *expr = rewrite(latcher, *expr);
@@ -125,7 +119,8 @@ static void latch_op(struct latcher *latcher, struct op *op)
     EACH (struct latch, latch, latches) {
         struct timing *timing = &latch->op->timing;
         if (timing->phase == op->timing.phase)
-            timing->when = gr_binary(&graph->exprs, EXPR_OR, timing->when, op->timing.when);
+            timing->when = gr_binary(&graph->exprs, EXPR_OR, timing->when,
+                                     gr_covering_condition(graph, op->timing, timing->loop));
     }
     gr_push(&graph->context.arena, &latcher->ops, op);
 }

@@ -15,7 +15,7 @@ struct sorter {
 static void add_need(struct sorter *sorter, const struct op *op, struct op *earlier)
 {
     if (earlier != op && earlier->live)
-        gr_push_once(&sorter->graph->context.arena, &sorter->needs[op->position], earlier);
+        gr_push(&sorter->graph->context.arena, &sorter->needs[op->position], earlier);
 }
 
 static bool only_adds(const struct op *op, const struct buffer *buffer)
@@ -37,7 +37,9 @@ static void need_writers(struct sorter *sorter, struct op *op, struct buffer *bu
     if (buffer->storage == STORAGE_STATE || makes(op, buffer))
         return;
     EACH (struct op, writer, buffer->writers) {
-        bool earlier_update = writer->position < op->position && !gr_contains(&writer->after, op);
+        bool earlier_update = writer->position < op->position &&
+                              writer->timing.phase <= op->timing.phase &&
+                              !gr_contains(&writer->after, op);
         if (makes(writer, buffer) || (!adding && (only_adds(writer, buffer) || earlier_update)))
             add_need(sorter, op, writer);
     }
@@ -150,8 +152,6 @@ static void keep_updates_in_place(struct sorter *sorter, struct list sorted)
     struct gr_graph *graph = sorter->graph;
     struct arena *arena = &graph->context.arena;
     struct list *users = gr_alloc(arena, graph->buffers.count, sizeof(struct list));
-    EACH (struct buffer, buffer, graph->buffers)
-        buffer->index = buffer_index;
     EACH (struct op, op, sorted) {
         EACH (struct binding, binding, op->bindings) {
             if (!binding->buffer || binding->buffer->storage != STORAGE_TRANSIENT)

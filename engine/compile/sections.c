@@ -92,6 +92,8 @@ void gr_cut_sections(struct gr_graph *graph)
         for (uint32_t i = start; i < end; i++) {
             struct op *op = graph->ops.items[i];
             op->section = section;
+            if (op->choice && !op->choice->first)
+                op->choice->first = op;
             gr_push(arena, &section->ops, op);
             EACH (struct binding, binding, op->bindings) {
                 struct buffer *buffer = binding->buffer;

@@ -180,9 +180,16 @@ struct value gr_field_value(struct expander *expander, struct instance *instance
                  "'%s' of '%s' depends on itself; a value for a later step belongs in a column",
                  binding->field->name, instance->path);
     } else if (slot->progress == NOT_STARTED) {
+        struct list *outer = expander->passed;
+        expander->passed = &binding->passed;
         slot->progress = IN_PROGRESS;
         slot->value = bind(expander, instance, binding);
         slot->progress = SUCCEEDED;
+        expander->passed = outer;
     }
+    /* What a new buffer's shape was taken from says nothing about its contents. */
+    if (expander->passed && !binding->makes_buffer)
+        EACH (const struct instance, node, binding->passed)
+            gr_push_once(expander->arena, expander->passed, node);
     return slot->value;
 }

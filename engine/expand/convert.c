@@ -40,11 +40,25 @@ struct expr *gr_as_constant(struct expander *expander, struct value value, const
     return NULL;
 }
 
+static const char *join(struct expander *expander, struct list parts, struct place place)
+{
+    size_t length = 0;
+    EACH (const char, part, parts)
+        if ((length += strlen(part)) > MAX_TEXT_BYTES)
+            gr_fatal(expander->context, "limit", place, "a text grows past %d bytes",
+                     MAX_TEXT_BYTES);
+    char *text = gr_alloc(expander->arena, length + 1, 1);
+    char *end = text;
+    EACH (const char, part, parts)
+        end = stpcpy(end, part);
+    return text;
+}
+
 /* Replaces "$name" and "${node.result}" with their text, and "$$" with "$". */
 static const char *interpolate(struct expander *expander, struct value value)
 {
     struct arena *arena = expander->arena;
-    const char *result = "";
+    struct list parts = {0};
     const char *rest = value.doc->text;
     for (const char *dollar = strchr(rest, '$'); dollar; dollar = strchr(rest, '$')) {
         bool braces = dollar[1] == '{';
@@ -61,13 +75,14 @@ static const char *interpolate(struct expander *expander, struct value value)
         }
         if (!part)
             return NULL;
-        result = gr_format(arena, "%s%.*s%s", result, (int)(dollar - rest), rest, part);
-        if (strlen(result) > MAX_TEXT_BYTES)
-            gr_fatal(expander->context, "limit", value.place, "a text grows past %d bytes",
-                     MAX_TEXT_BYTES);
+        gr_push(arena, &parts, gr_copy_text(arena, rest, (size_t)(dollar - rest)));
+        gr_push(arena, &parts, part);
         rest = next;
     }
-    return gr_format(arena, "%s%s", result, rest);
+    if (!parts.count)
+        return rest;
+    gr_push(arena, &parts, rest);
+    return join(expander, parts, value.place);
 }
 
 const char *gr_as_text(struct expander *expander, struct value value)

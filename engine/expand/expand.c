@@ -13,7 +13,7 @@ static void check_requirements(struct expander *expander, struct instance *compo
         if (holds && gr_is_constant(holds, 0))
             gr_error(expander->context, "missing-requirement",
                      composite->scope ? composite->place : text->place, "%s",
-                     message->text ? message->text : message->key);
+                     message->kind == DOC_SCALAR ? message->text : message->key);
     }
 }
 
@@ -101,6 +101,19 @@ static struct op *emit_op(struct expander *expander, struct instance *instance,
     return op;
 }
 
+/* Whichever variant runs, every buffer that the node offers must have been made. */
+static void check_same_outputs(struct expander *expander, const struct instance *leader,
+                               const struct instance *variant)
+{
+    EACH (const struct binding, made, leader->bindings) {
+        const struct binding *same = gr_find_binding(&variant->bindings, made->field->name);
+        if (made->makes_buffer && !(same && same->buffer == made->buffer && gr_writes(same)))
+            gr_error(expander->context, "variant-ports", variant->place,
+                     "variant '%s' makes '%s', but variant '%s' does not", leader->variant_name,
+                     made->field->name, variant->variant_name);
+    }
+}
+
 static void emit_variants(struct expander *expander, struct instance *leader, struct timing timing)
 {
     struct choice *choice = NEW(expander->arena, struct choice);
@@ -108,6 +121,7 @@ static void emit_variants(struct expander *expander, struct instance *leader, st
     gr_push(expander->arena, &expander->graph->choices, choice);
     struct value work = gr_written(gr_doc_get(leader->settings, "work"), leader->scope);
     EACH (struct instance, variant, leader->variants) {
+        check_same_outputs(expander, leader, variant);
         struct op *op = emit_op(expander, variant, timing);
         op->choice = choice;
         op->option = variant_index;
@@ -170,6 +184,34 @@ static void apply_named_order(struct expander *expander, const struct instance *
         apply_named_order(expander, child);
 }
 
+static bool changes_any(const struct op *op, const struct list *buffers)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (gr_writes(binding) && binding->buffer->storage != STORAGE_STATE &&
+            gr_contains(buffers, binding->buffer))
+            return true;
+    return false;
+}
+
+/* `node.port` is the buffer as that node leaves it, wherever the two stand in the file. */
+static void follow_passed_nodes(struct expander *expander, struct op *op,
+                                const struct binding *binding)
+{
+    struct list read = {0};
+    if (gr_reads(binding))
+        gr_push(expander->arena, &read, binding->buffer);
+    for (size_t i = 0; i < COUNT_OF(binding->values) && binding->values[i]; i++)
+        gr_collect_subjects(expander->arena, binding->values[i], EXPR_VALUE, &read);
+    EACH (const struct instance, node, binding->passed) {
+        bool inside = node->first_op <= op->position && op->position < node->end_op;
+        for (uint32_t i = node->first_op; !inside && i < node->end_op; i++) {
+            struct op *writer = expander->graph->ops.items[i];
+            if (writer->timing.phase == op->timing.phase && changes_any(writer, &read))
+                gr_push(expander->arena, &op->after, writer);
+        }
+    }
+}
+
 void gr_expand(struct gr_graph *graph, const struct doc *file)
 {
     struct context *context = &graph->context;
@@ -183,4 +225,8 @@ void gr_expand(struct gr_graph *graph, const struct doc *file)
     gr_stop_if_errors(context);
     emit_all(&expander, root, (struct timing){PHASE_STEP, NULL, gr_constant(&graph->exprs, 1)});
     apply_named_order(&expander, root);
+    gr_number_ops(graph);
+    EACH (struct op, op, graph->ops)
+        EACH (const struct binding, binding, op->bindings)
+            follow_passed_nodes(&expander, op, binding);
 }

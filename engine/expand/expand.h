@@ -40,6 +40,7 @@ struct instance {
     const struct node_type *type; /* NULL for the whole graph and for a group */
     const struct doc *settings;
     struct instance *scope; /* the composite around it */
+    bool deciding_type;
     bool broken;
 
     const struct doc *body; /* holds `nodes`, and maybe `params` and `outputs` */
@@ -68,6 +69,7 @@ struct expander {
     uint32_t instance_count;
     uint32_t depth;
     uint32_t lookups;
+    struct list *passed; /* collects the nodes that the names being resolved go through */
 };
 
 /* ---- instances.c ---- */

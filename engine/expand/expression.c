@@ -19,6 +19,14 @@ struct parser {
 
 static struct expr *parse_or(struct parser *parser);
 
+/* For an error that has been told. More in the same text would have the same place. */
+static struct expr *give_up(struct parser *parser)
+{
+    parser->failed = true;
+    parser->at = "";
+    return NULL;
+}
+
 static struct expr *fail(struct parser *parser, const char *problem)
 {
     const struct doc *doc = parser->from.doc;
@@ -26,9 +34,7 @@ static struct expr *fail(struct parser *parser, const char *problem)
         gr_error(parser->expander->context, "expression",
                  doc->place.source ? doc->place : parser->from.place, "in '%.100s': %s", doc->text,
                  problem);
-    parser->failed = true;
-    parser->at = "";
-    return NULL;
+    return give_up(parser);
 }
 
 static struct expr *expected(struct parser *parser, const char *what)
@@ -138,8 +144,11 @@ static struct expr *parse_measure(struct parser *parser, const char *function)
         return NULL;
     if (gr_same(function, "size"))
         return gr_product(parser->expander->graph, shape, 0, rank);
-    if (!axis->varies && axis->constant >= 0 && axis->constant < rank)
-        return shape[(uint32_t)axis->constant];
+    for (uint32_t i = 0; i < rank; i++)
+        if (gr_is_constant(axis, i))
+            return shape[i];
+    if (axis->varies)
+        return fail(parser, "the dimension's number must stay the same through the run");
     gr_error(parser->expander->context, "wrong-shape", parser->from.place,
              "'%s' has %u dimension%s, counted from 0, so it has no dimension %g", name, rank,
              rank == 1 ? "" : "s", axis->constant);
@@ -300,7 +309,7 @@ static struct expr *parse_unary(struct parser *parser)
     }
     gr_leave(parser->expander);
     parser->depth--;
-    return result;
+    return result ? result : give_up(parser);
 }
 
 static struct expr *parse_product(struct parser *parser)
@@ -354,8 +363,13 @@ static struct expr *parse_comparison(struct parser *parser)
 
 static struct expr *parse_not(struct parser *parser)
 {
-    return accept(parser, "not") ? invert(parser, parse_comparison(parser))
-                                 : parse_comparison(parser);
+    uint32_t inversions = 0;
+    while (accept(parser, "not"))
+        inversions++;
+    struct expr *result = parse_comparison(parser);
+    while (inversions--)
+        result = invert(parser, result);
+    return result;
 }
 
 static struct expr *parse_and(struct parser *parser)

@@ -83,6 +83,7 @@ static void instantiate(struct expander *expander, struct instance *instance, ui
     const struct doc *slang = gr_doc_get(settings, "slang");
     const struct doc *nodes = gr_doc_get(settings, "nodes");
     const struct doc *variants = gr_doc_get(settings, "variants");
+    instance->deciding_type = true;
     if (!!use + !!slang + !!nodes + !!variants != 1 || (slang && slang->kind != DOC_SCALAR)) {
         gr_error(expander->context, "wrong-form", instance->place,
                  "node '%s' needs 'use: TYPE', or else one of 'slang', 'nodes' and 'variants'",
@@ -98,6 +99,7 @@ static void instantiate(struct expander *expander, struct instance *instance, ui
         instance->broken = !gr_doc_expect_mapping(expander->context, nodes, "'nodes'");
         instance->body = settings;
     }
+    instance->deciding_type = false;
     if (instance->body && !instance->broken)
         gr_instantiate_children(expander, instance, depth + 1);
 }

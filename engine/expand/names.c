@@ -59,6 +59,16 @@ static struct value node_value(struct instance *instance, const char *group, str
                           .text = group};
 }
 
+static struct value child_value(struct expander *expander, struct instance *child,
+                                struct place place)
+{
+    if (!child->deciding_type)
+        return node_value(child, "", place);
+    gr_error(expander->context, "cycle", place, "the type of '%s' depends on the node itself",
+             child->path);
+    return (struct value){VALUE_ERROR};
+}
+
 static struct value parameter_value(struct expander *expander, struct instance *composite,
                                     const struct doc *declared)
 {
@@ -178,7 +188,7 @@ static struct value look_up(struct expander *expander, const char *name, bool pa
         if (declared && declared != from.doc && (parameters_first || !child))
             return parameter_value(expander, scope, declared);
         if (child)
-            return node_value(child, "", from.place);
+            return child_value(expander, child, from.place);
     }
     if (find_built_in(expander, name, from, &found))
         return found;
@@ -190,7 +200,11 @@ static struct value look_up(struct expander *expander, const char *name, bool pa
         gr_push(expander->arena, &names, BUILT_IN_NAMES[i]);
     const char *hint = gr_suggest(expander->context, name, &names);
     if (!gr_starts_with(hint, "; did"))
-        hint = strchr(name, '-') ? "; to subtract, put spaces around '-'" : "";
+        hint = "";
+    const char *first = gr_copy_text(expander->arena, name, strcspn(name, "-"));
+    EACH (const char, known, names)
+        if (!gr_same(first, name) && gr_same(first, known))
+            hint = "; to subtract, put spaces around '-'";
     gr_error(expander->context, "unknown-name", from.place,
              "'%s' is not a number, nor the name of a node or parameter%s", name, hint);
     return (struct value){VALUE_ERROR};
@@ -210,6 +224,8 @@ static bool find_member(struct expander *expander, struct value owner, const cha
     }
     if (owner.kind != VALUE_NODE)
         return false;
+    if (expander->passed)
+        gr_push_once(expander->arena, expander->passed, instance);
     if (!instance->body)
         return find_field(expander, owner, name, NULL, found);
     const struct doc *output = gr_doc_get(gr_doc_get(instance->body, "outputs"), name);
@@ -220,7 +236,7 @@ static bool find_member(struct expander *expander, struct value owner, const cha
     else if (declared)
         *found = parameter_value(expander, instance, declared);
     else if (child)
-        *found = node_value(child, "", owner.place);
+        *found = child_value(expander, child, owner.place);
     return output || declared || child;
 }
 

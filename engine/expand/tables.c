@@ -170,11 +170,12 @@ void gr_emit_move_rows(struct expander *expander, struct instance *instance, str
     emit_store(&mover, request, gr_dim(graph, sources, 0))->makes_buffer = true;
 
     struct expr *rows = gr_leaf(expander->pool, EXPR_VALUE, request, 0);
-    EACH (struct buffer, column, table->columns) {
+    EACH (struct buffer, column, table->columns)
+        if (column->moved != MOVED_CLEAR)
+            move_column(&mover, column, sources, rows);
+    /* Clears do not read the sources, so only coming last keeps them behind whoever lists those. */
+    EACH (struct buffer, column, table->columns)
         if (column->moved == MOVED_CLEAR)
             emit(&mover, gr_clear_op(graph, column, rows, timing));
-        else
-            move_column(&mover, column, sources, rows);
-    }
     emit_store(&mover, table->rows, rows);
 }

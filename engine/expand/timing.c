@@ -109,11 +109,9 @@ static void apply_repeat(struct expander *expander, struct instance *instance,
            gr_unary(pool, EXPR_NOT, gr_binary(pool, EXPR_LESS, count, gr_constant(pool, 1))));
     timing->loop = NEW(expander->arena, struct loop);
     /* The host then never walks through the iterations of a step that has the loop off. */
-    struct expr *choices[3] = {timing->when, count, gr_constant(pool, 0)};
-    gr_collect_subjects(expander->arena, timing->when, EXPR_ITERATION, &iterations);
-    gr_collect_subjects(expander->arena, timing->when, EXPR_GIVEN, &iterations);
-    *timing->loop = (struct loop){instance->path,
-                                  iterations.count ? count : gr_operate(pool, EXPR_IF, choices)};
+    struct expr *choices[3] = {gr_covering_condition(expander->graph, *timing, NULL), count,
+                               gr_constant(pool, 0)};
+    *timing->loop = (struct loop){instance->path, gr_operate(pool, EXPR_IF, choices)};
     gr_push(expander->arena, &expander->graph->loops, timing->loop);
 }
 

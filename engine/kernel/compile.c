@@ -82,7 +82,7 @@ static void hash_import(struct job *job, const char *name, bool quoted, const ch
 static void hash_source(struct job *job, const char *text, const char *folder)
 {
     mix(job, text);
-    for (const char *at = text; *at; at++) {
+    for (const char *at = strchr(text, 'i'); at; at = strchr(at + 1, 'i')) {
         size_t keyword = gr_starts_with(at, "import") ? 6 : gr_starts_with(at, "include") ? 7 : 0;
         if (!keyword)
             continue;

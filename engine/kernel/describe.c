@@ -84,7 +84,7 @@ static gr_status print_nodes(void *argument)
     const struct source here = {.path = "graphrun nodes"};
     const struct node_type *type =
         gr_find_node_type(context, request->name, (struct place){.source = &here});
-    if (!type)
+    if (!type || context->error_count)
         return GR_BAD_INPUT;
     fprintf(request->out, "%s (%s%s%s)\n\n%s\n\n", type->name, kind_name(type),
             type->path ? ", " : "", type->path ? type->path : "", type->help);

@@ -27,15 +27,23 @@ const char *gr_find_graph(struct context *context, const char *name, const char 
 
 static bool changes_type(const struct doc *base, const struct doc *over)
 {
+    static const char *const ways[] = {"use", "slang", "nodes", "variants"};
+    bool was_node = false;
+    bool other_way = false;
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        was_node |= gr_doc_is_set(gr_doc_get(base, ways[i]));
+        other_way |= gr_doc_is_set(gr_doc_get(over, ways[i])) && !gr_doc_get(base, ways[i]);
+    }
     const char *use = gr_doc_text(over, "use");
-    return use && !gr_same(use, gr_doc_text(base, "use"));
+    return was_node && (other_way || (use && !gr_same(use, gr_doc_text(base, "use"))));
 }
 
 /* Returns a new tree: the inputs may share parts through YAML aliases. */
 static struct doc *merge(struct context *context, const struct doc *base, struct doc *over,
                          enum region region)
 {
-    if (base->kind != DOC_MAPPING || over->kind != DOC_MAPPING || changes_type(base, over))
+    if (base->kind != DOC_MAPPING || over->kind != DOC_MAPPING ||
+        (region == REGION_OTHER && changes_type(base, over)))
         return over;
     struct doc *merged = NEW(&context->arena, struct doc);
     *merged = *base;

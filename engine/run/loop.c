@@ -31,8 +31,7 @@ static void advance(struct runner *runner, struct span span)
     const struct loop *loop = section_at(runner, cursor->section++)->loop;
     if (loop &&
         !(cursor->section < span.end && section_at(runner, cursor->section)->loop == loop)) {
-        gr_clock start = {cursor->clock.step, cursor->clock.steps, 0};
-        if (++cursor->clock.iteration < gr_to_uint(gr_evaluate(loop->count, start, NULL))) {
+        if (++cursor->clock.iteration < gr_iterations(loop, cursor->clock)) {
             while (cursor->section > span.first &&
                    section_at(runner, cursor->section - 1)->loop == loop)
                 cursor->section--;
@@ -46,22 +45,26 @@ static void advance(struct runner *runner, struct span span)
     }
 }
 
+static void copy_options(const struct runner *runner, uint32_t *to, const uint32_t *from)
+{
+    memcpy(to, from, runner->graph->choices.count * sizeof *to);
+}
+
 /* Works out which ops run, choosing variants. False when there is nothing to submit. */
 static bool prepare_pass(struct runner *runner, struct pass *pass)
 {
     const struct section *section = section_at(runner, runner->cursor.section);
     pass->cursor = runner->cursor;
+    /* A node's variants can fall into different sections, which must then agree. */
+    EACH (const struct choice, choice, runner->graph->choices)
+        if (choice->first && choice->first->section == section &&
+            gr_evaluate(choice->first->timing.when, pass->cursor.clock, NULL) != 0)
+            runner->options[choice_index] = gr_sampler_choose(&runner->samplers[choice_index]);
+    copy_options(runner, pass->options, runner->options);
     bool any = false;
     EACH (const struct op, op, section->ops) {
-        bool active = gr_evaluate(op->timing.when, pass->cursor.clock, NULL) != 0;
-        if (active && op->choice) {
-            struct sampler *sampler = &runner->samplers[op->choice->index];
-            if (sampler->chosen_at != runner->submitted + 1) {
-                sampler->chosen_at = runner->submitted + 1;
-                sampler->chosen = gr_sampler_choose(sampler);
-            }
-            active = sampler->chosen == op->option;
-        }
+        bool active = gr_evaluate(op->timing.when, pass->cursor.clock, NULL) != 0 &&
+                      (!op->choice || pass->options[op->choice->index] == op->option);
         pass->active[op_index] = active;
         any |= active && op != section->import;
     }
@@ -114,6 +117,7 @@ static bool grow_and_rewind(struct runner *runner, const struct pass *pass, cons
         return false;
     runner->retired = runner->submitted;
     runner->cursor = pass->cursor;
+    copy_options(runner, runner->options, pass->options);
     runner->stats.replays++;
     runner->stats.drains++;
     return !gr_report_too_large(runner, gr_grow(runner->graph, latch->source, needed)) &&

@@ -50,11 +50,32 @@ static struct specialization specialize(struct runner *runner, struct list bindi
     return constants;
 }
 
+/* Drivers do not check this, and may crash instead. */
+static bool check_group_size(const struct device *device, const struct node_type *kernel)
+{
+    const VkPhysicalDeviceLimits *limits = &device->properties.limits;
+    double threads = 1;
+    bool fits = true;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        threads *= MAX(kernel->group_size[axis], 1);
+        fits &= kernel->group_size[axis] <= limits->maxComputeWorkGroupSize[axis];
+    }
+    if (fits && threads <= limits->maxComputeWorkGroupInvocations)
+        return true;
+    gr_say(device->log, GR_ERROR, "too-large", NOWHERE,
+           "the workgroups of '%s' are larger than this device's %u x %u x %u, and %u in all",
+           kernel->path, limits->maxComputeWorkGroupSize[0], limits->maxComputeWorkGroupSize[1],
+           limits->maxComputeWorkGroupSize[2], limits->maxComputeWorkGroupInvocations);
+    return false;
+}
+
 static bool create_pipeline(struct runner *runner, const struct node_type *kernel,
                             struct specialization constants, VkPipeline *pipeline)
 {
     struct device *device = &runner->device;
     const char *doing = gr_format(runner->arena, "compiling '%s' for the device", kernel->path);
+    if (!check_group_size(device, kernel))
+        return false;
     size_t length = kernel->spirv->size / 4;
     uint32_t *code = gr_alloc(runner->arena, length + 2, sizeof(uint32_t));
     memcpy(code, kernel->spirv->text, length * 4);

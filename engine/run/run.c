@@ -13,9 +13,12 @@ static bool create_ring(struct runner *runner)
     struct device *device = &runner->device;
     uint64_t slot_bytes = (uint64_t)runner->slot_words * 4;
     uint64_t control_bytes = (uint64_t)runner->status_words * 4 + MAX_BLOCK_BYTES;
-    for (uint32_t slot = 0; slot < SLOTS; slot++)
-        runner->passes[slot].active =
-            gr_alloc(runner->arena, runner->graph->ops.count, sizeof(bool));
+    const struct gr_graph *graph = runner->graph;
+    runner->options = gr_alloc(runner->arena, graph->choices.count, sizeof(uint32_t));
+    for (struct pass *pass = runner->passes; pass < runner->passes + SLOTS; pass++) {
+        pass->active = gr_alloc(runner->arena, graph->ops.count, sizeof(bool));
+        pass->options = gr_alloc(runner->arena, graph->choices.count, sizeof(uint32_t));
+    }
     VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                       .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
     VkSemaphoreCreateInfo semaphore = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO,

@@ -42,7 +42,8 @@ struct frame {
 
 struct pass {
     struct cursor cursor;
-    bool *active; /* by the op's place in its section */
+    bool *active;      /* by the op's place in its section */
+    uint32_t *options; /* by choice: the variant that was chosen last */
 };
 
 struct host_queue {
@@ -81,6 +82,7 @@ struct runner {
     VkSemaphore timeline;
 
     struct cursor cursor;
+    uint32_t *options; /* as in a pass */
     struct pass passes[SLOTS];
     uint64_t submitted, retired;
     struct host_queue hosts;

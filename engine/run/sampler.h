@@ -16,8 +16,6 @@ struct sampler {
     uint32_t count;
     double squares, square_weight; /* the spread of observations, pooled over the arms */
     uint64_t draws;
-    uint32_t chosen;    /* for the caller: the latest choice, */
-    uint64_t chosen_at; /* and what it was made for */
 };
 
 uint32_t gr_sampler_choose(struct sampler *sampler);

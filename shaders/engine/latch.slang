@@ -134,6 +134,8 @@ Number evaluate(PassAddresses pass, uint start, uint end, uint ownLatch, uint ow
             uint result;
             if (applyExactly(op, a.whole, b.whole, result) && a.exact && b.exact)
                 stack[size - 1] = wholeNumber(result);
+            else if (op == Instruction.Subtract && a.exact && b.exact)
+                stack[size - 1] = realNumber(-float(b.whole - a.whole));
             else
                 stack[size - 1] = realNumber(applyToReals(op, a.real, b.real));
         }
@@ -146,7 +148,7 @@ void store(uint* word, Format format, Number value)
     if (format == Format.Float) {
         *word = asuint(value.real);
     } else if (format == Format.Int) {
-        *word = value.exact ? value.whole : uint(int(value.real));
+        *word = value.real >= 0 ? min(value.whole, 0x7FFFFFFF) : uint(int(max(value.real, -2147483648.0)));
     } else if (format == Format.Bool) {
         *word = value.real != 0 ? 1 : 0;
     } else if (format == Format.Groups) {
