@@ -5,9 +5,11 @@
 #include "graphrun.h"
 
 extern const gr_host_node dataset_node;
+extern const gr_host_node log_node;
 extern const gr_host_node output_folder_node;
 extern const gr_host_node progress_node;
 extern const gr_host_node read_splats_node;
+extern const gr_host_node write_array_node;
 extern const gr_host_node write_metrics_node;
 extern const gr_host_node write_png_node;
 extern const gr_host_node write_splats_node;

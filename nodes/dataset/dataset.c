@@ -231,7 +231,7 @@ static bool read_depth_unit(gr_host *host, double *unit)
     return false;
 }
 
-static gr_status make_start(gr_host *host, dataset_state *state, start_params params)
+static gr_status make_start(gr_host *host, dataset_state *state, start_params params, bool photos)
 {
     params.seed = state->train.seed;
     params.views = state->train.views;
@@ -240,7 +240,8 @@ static gr_status make_start(gr_host *host, dataset_state *state, start_params pa
     start_cloud *cloud = &state->start;
     if (!start_make(&state->capture, &params, cloud, &report))
         return node_fail(host, GR_BAD_INPUT, "start", &report);
-    if (params.kind == START_AUTO && cloud->kind != START_POINTS && cloud->count)
+    /* A graph without photos does not train. */
+    if (photos && params.kind == START_AUTO && cloud->kind != START_POINTS && cloud->count)
         gr_host_say(host, GR_NOTE, "the capture has no 3D points, so training starts from %zu %s",
                     cloud->count,
                     cloud->kind == START_DEPTH ? "pixels of its depth maps" : "random ones");
@@ -273,7 +274,7 @@ static gr_status open_dataset(gr_host *host, void *context)
     if (!capture_load(&params, &state->capture, &report) ||
         !split_views(state, test_every, &report))
         return node_fail(host, GR_BAD_INPUT, params.folder ? "path" : NULL, &report);
-    gr_status status = make_start(host, state, start);
+    gr_status status = make_start(host, state, start, photos);
     if (status == GR_OK)
         give_all(host, state, photos);
     return status;

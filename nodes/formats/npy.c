@@ -8,12 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef struct number_type {
-    bool big_endian;
-    char kind; /* NumPy's: f, i or u */
-    size_t size;
-} number_type;
-
 /* The text after a key of the header, which is a Python dictionary. */
 static const char *value_of(const char *header, const char *key)
 {
@@ -24,12 +18,12 @@ static const char *value_of(const char *header, const char *key)
     return found + strspn(found, "'\": ");
 }
 
-static bool parse_type(const char *text, number_type *type)
+static bool parse_type(const char *text, npy_type *type)
 {
     if (strspn(text, "<>|") != 1 || strspn(text + 1, "fiu") != 1 || strspn(text + 2, "1248") != 1 ||
         isdigit((unsigned char)text[3]))
         return false;
-    *type = (number_type){text[0] == '>', text[1], (size_t)(text[2] - '0')};
+    *type = (npy_type){text[0] == '>', text[1], (size_t)(text[2] - '0')};
     return type->kind != 'f' || type->size > 1;
 }
 
@@ -43,7 +37,7 @@ static double half_to_double(uint64_t bits)
     return bits >> 15 ? -magnitude : magnitude;
 }
 
-static float decode(const char *bytes, number_type type)
+static float decode(const char *bytes, npy_type type)
 {
     uint64_t bits = type.big_endian ? bytes_big_endian(bytes, type.size)
                                     : bytes_little_endian(bytes, type.size);
@@ -86,7 +80,7 @@ static bool parse(const char *path, char *bytes, size_t size, npy_array *array, 
     bytes[data_start - 1] = '\0'; /* the header's final newline */
 
     const char *header = bytes + header_start;
-    number_type type;
+    npy_type type;
     if (!parse_type(value_of(header, "descr"), &type))
         return FAIL(report, "%s: the values are neither floats nor integers", path);
     if (strncmp(value_of(header, "fortran_order"), "False", 5) != 0)
@@ -121,4 +115,36 @@ void npy_free(npy_array *array)
 {
     free(array->values);
     *array = (npy_array){0};
+}
+
+/* The header ends with a newline, at a multiple of 64 bytes. */
+static void write_header(FILE *stream, npy_type type, uint32_t rank, const uint32_t *shape)
+{
+    char text[256];
+    const char *order = type.size == 1 ? "|" : type.big_endian ? ">" : "<";
+    int length =
+        snprintf(text, sizeof text, "{'descr': '%s%c%zu', 'fortran_order': False, 'shape': (",
+                 order, type.kind, type.size);
+    for (uint32_t axis = 0; axis < rank; axis++)
+        length += snprintf(text + length, sizeof text - (size_t)length, axis ? ", %u" : "%u",
+                           shape[axis]);
+    length += snprintf(text + length, sizeof text - (size_t)length, rank == 1 ? ",)}" : ")}");
+    int padded = (10 + length + 64) / 64 * 64 - 10;
+    fwrite("\x93NUMPY\x01\x00", 1, 8, stream);
+    fprintf(stream, "%c%c%-*s\n", padded % 256, padded / 256, padded - 1, text);
+}
+
+bool npy_write(const char *path, npy_type type, uint32_t rank, const uint32_t *shape,
+               const void *values, io_report *report)
+{
+    output_file file;
+    if (!output_open(&file, path, report))
+        return false;
+    size_t count = 1;
+    for (uint32_t axis = 0; axis < rank; axis++)
+        count *= shape[axis];
+    write_header(file.stream, type, rank, shape);
+    if (count)
+        fwrite(values, type.size, count, file.stream);
+    return output_commit(&file, report);
 }

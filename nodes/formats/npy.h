@@ -6,7 +6,13 @@
 
 #include <stdint.h>
 
-enum { NPY_MAX_RANK = 4 };
+enum { NPY_MAX_RANK = 5 };
+
+typedef struct npy_type {
+    bool big_endian;
+    char kind; /* NumPy's: f, i or u */
+    size_t size;
+} npy_type;
 
 typedef struct npy_array {
     uint32_t rank;
@@ -18,5 +24,9 @@ typedef struct npy_array {
 /* Floats and integers of any width and byte order all become float. */
 bool npy_read(const char *path, npy_array *array, io_report *report);
 void npy_free(npy_array *array);
+
+/* Writes the bytes of `values` as they are. `rank` is at most NPY_MAX_RANK. */
+bool npy_write(const char *path, npy_type type, uint32_t rank, const uint32_t *shape,
+               const void *values, io_report *report);
 
 #endif

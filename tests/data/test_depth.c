@@ -1,6 +1,7 @@
 /* Depth maps, and the points that training starts from where a capture has none. */
 #include "data/transforms_fixture.h"
 #include "dataset/start.h"
+#include "formats/npy.h"
 
 enum { PIXELS = 8 * 4 };
 
@@ -21,19 +22,9 @@ static const char *write_wall(const char *json)
     return folder;
 }
 
-static void write_npy(const char *path, const char *shape, const float *values, size_t count)
+static void write_npy(const char *path, const uint32_t shape[4], const float *values)
 {
-    char header[128];
-    snprintf(header, sizeof header, "{'descr': '<f4', 'fortran_order': False, 'shape': %s}\n",
-             shape);
-    byte_buffer file = {0};
-    put_text(&file, "\x93NUMPY");
-    put_whole(&file, 1, 2);
-    put_whole(&file, strlen(header), 2);
-    put_text(&file, header);
-    for (size_t i = 0; i < count; i++)
-        put_float(&file, values[i]);
-    write_bytes(path, file.bytes, file.size);
+    assert_succeeds(npy_write(path, (npy_type){.kind = 'f', .size = 4}, 4, shape, values, &report));
 }
 
 /* The last row of a view's depth, in the data set's units. */
@@ -71,8 +62,8 @@ static void a_folder_replaces_the_frames_maps(void **state)
 {
     (void)state;
     capture_params params = {write_wall(WALL("")), .depth_folder = "other"};
-    write_npy(path_join(params.folder, "other/b.npy"), "(1, 1, 8, 1)",
-              (float[]){1.5F, NAN, INFINITY, -1, 0, 3, 3.01F, 7}, 8);
+    write_npy(path_join(params.folder, "other/b.npy"), (uint32_t[]){1, 1, 8, 1},
+              (float[]){1.5F, NAN, INFINITY, -1, 0, 3, 3.01F, 7});
     write_flat_png(path_join(params.folder, "other/c.png.png"), 1, 1, 255);
     assert_depth_row(params, 0, (double[8]){0});
     assert_depth_row(params, 1, (double[]){1.5, 0, 0, 0, 0, 3, 3.01, 7});
@@ -102,7 +93,7 @@ static void refuses_maps_that_it_would_misread(void **state)
                       "1.png: the pixel at 0, 0 is colou");
     write_flat_png(map, 4, 8, 1);
     assert_fails_with(capture_load(&params, &capture, &report), "on its side");
-    write_npy(map, "(1, 2, 2, 3)", (float[12]){0}, 12);
+    write_npy(map, (uint32_t[]){1, 2, 2, 3}, (float[12]){0});
     assert_fails_with(capture_load(&params, &capture, &report), "(height, width)");
     write_text(map, "\xFF\xD8\xFF\xE0");
     assert_fails_with(capture_load(&params, &capture, &report), "neither PNG nor .npy");
