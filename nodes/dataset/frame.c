@@ -8,6 +8,8 @@
 static const double stray_factor = 5;
 /* Below this determinant the optical axes are within about 8 degrees of parallel. */
 static const double least_convergence = 0.02;
+/* The cosine of the angle from its axis within which a camera faces a point: 45 degrees. */
+static const double least_facing = 0.707;
 /* Cameras barely move when they span less than this share of their distance from the points. */
 static const double least_motion = 0.05;
 /* Lengths below this share of the coordinates are rounding errors. */
@@ -137,13 +139,15 @@ static bool find_focus(const frame_work *work, const double mean[3], double focu
     return true;
 }
 
-/* The axes of cameras that look outwards meet behind them. */
+/* The axes of cameras that look outwards meet behind them, and those of cameras that look round a
+ * room pass nearest to a point beside them. Neither is what they look at. */
 static bool most_cameras_face(const frame_work *work, const double point[3])
 {
     size_t facing = 0;
     for (size_t i = 0; i < work->view_count; i++) {
         const capture_view *view = work->views[i];
-        facing += dot(view->rotation[2], point) > dot(view->rotation[2], view->position);
+        double ahead = dot(view->rotation[2], point) - dot(view->rotation[2], view->position);
+        facing += ahead > least_facing * distance(point, view->position);
     }
     return 2 * facing > work->view_count;
 }

@@ -55,7 +55,7 @@ static bool check_no_distortion(const transforms_place *place)
 static bool check_camera_model(const transforms_place *place)
 {
     const json_t *json = json_object_get(place->object, "camera_model");
-    if (!json)
+    if (!json || json_is_null(json))
         return true;
     if (!json_is_string(json))
         return TRANSFORMS_FAIL(place, "camera_model must be a name such as \"OPENCV\"");

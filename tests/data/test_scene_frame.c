@@ -83,6 +83,11 @@ static void takes_the_points_where_the_cameras_give_no_focus(void **state)
     make_ring(&scene, somewhere, 2, 1, 10); /* walking round a room */
     assert_frame(&scene, somewhere, 10, 1.1);
 
+    make_ring(&scene, somewhere, 2, -1, 10); /* looking 60 degrees past the middle */
+    for (size_t i = 0; i < RING; i++)
+        circle_point((double[3]){0}, -1, i + 2, scene.views[i].rotation[2]);
+    assert_frame(&scene, somewhere, 10, 1.1);
+
     make_ring(&scene, somewhere, 2, -1, 3); /* all looking along y */
     for (size_t i = 0; i < RING; i++) {
         memcpy(scene.views[i].rotation[2], (double[]){0, 1, 0}, 3 * sizeof(double));

@@ -188,6 +188,7 @@ static void loads_real_captures(void **state)
     (void)state;
     scene_capture capture = load_capture((capture_params){.folder = real_data("kitchen-rgbd")});
     assert_int_equal(capture.view_count, 50);
+    assert_near(capture.frame.unit, 2, 0.4); /* metres to the walls, not to where the axes cross */
     assert_string_equal(capture.views[1].name, "frame-000020.jpg");
     assert_intrinsics(&capture.views[1], (double[]){640, 480, 525, 525, 320, 240});
     assert_int_equal(warnings.count, 0);
