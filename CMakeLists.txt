@@ -62,6 +62,8 @@ target_link_libraries(graphrun-nodes PUBLIC graphrun-engine ${JANSSON_LIBRARY} J
 
 add_executable(graphrun tools/graphrun.c)
 target_link_libraries(graphrun PRIVATE graphrun-nodes)
+# Plug-ins find the gr_host_ functions in the program that loads them.
+target_link_options(graphrun-engine INTERFACE "LINKER:--export-dynamic-symbol=gr_host_*")
 
 # ---- The library folder, which the command finds beside itself ----
 
@@ -70,6 +72,8 @@ file(MAKE_DIRECTORY ${library}/kernels)
 foreach(folder graphs nodes shaders)
     file(CREATE_LINK ${CMAKE_SOURCE_DIR}/${folder} ${library}/${folder} SYMBOLIC)
 endforeach()
+
+file(CREATE_LINK ${CMAKE_SOURCE_DIR}/engine/include ${CMAKE_BINARY_DIR}/include SYMBOLIC)
 
 file(STRINGS engine/kernel/toolchain.h slang_version REGEX "define SLANG_VERSION ")
 string(REGEX MATCH "[0-9][0-9.]+" slang_version "${slang_version}")

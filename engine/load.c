@@ -71,6 +71,6 @@ void gr_graph_free(gr_graph *graph)
     EACH (struct host_node, node, graph->hosts)
         if (node->type->host->close)
             node->type->host->close(node->state);
-    gr_arena_free(&graph->context.arena);
+    gr_context_free(&graph->context);
     free(graph);
 }

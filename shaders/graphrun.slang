@@ -34,6 +34,28 @@ public struct EstimateAttribute { string count; };
 [__AttributeUsage(_AttributeTargets.Var)]
 public struct ConnectedAttribute { string port; };
 
+// Leaves a port out where a condition is false for the whole run.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct IfAttribute { string condition; };
+
+// Connects an optional input only where another of the node's inputs is connected.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct WithAttribute { string port; };
+
+// Lets a port of floats take any element that is made of floats, and see those one by one.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct AnyFloatsAttribute {};
+
+// Gives a new buffer the shape and layout of another port, and with AnyFloats its element type.
+// State that is like a column becomes a column too, and is reset in fresh rows.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct LikeAttribute { string port; };
+
+// On an array of ports: one port for each key of a group of settings, named by `pattern`. A '*'
+// there, and in the other attributes, stands for the key. Ports left over have no rows.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct EachAttribute { string group; string pattern; };
+
 // How many threads, or workgroups, the entry point needs along up to three axes.
 [__AttributeUsage(_AttributeTargets.Function)]
 public struct ThreadsAttribute { string counts; };
@@ -80,6 +102,7 @@ public struct Storage<T>
     internal uint width;
     internal uint interleave; // log2 of the rows stored side by side
     internal uint overwrite;  // set for the first AddAll of a buffer
+    internal uint parts;      // above 1 where AnyFloats sees interleaved elements in parts
     internal T element;       // never read: shows the element's type to reflection
 
     // Slang would otherwise promise the driver 4 bytes, and wide loads would be split.
@@ -91,6 +114,8 @@ public struct Storage<T>
     internal uint locate(uint row, uint k)
     {
         uint within = row & ((1u << interleave) - 1);
+        if (T is float && parts > 1)
+            return (row - within) * width + ((k / parts << interleave) + within) * parts + k % parts;
         return (row - within) * width + (k << interleave) + within;
     }
 }
@@ -181,6 +206,7 @@ public struct Add<T> : IPort
 public extension Add<float>
 {
     public void add(uint index, float value) { addComponent(index, 0, value); }
+    public void add(uint row, uint k, float value) { add(buffer.locate(row, k), value); }
 }
 
 public extension<let N : int> Add<vector<float, N>>
@@ -211,6 +237,8 @@ public struct AddAll<T : IArithmetic> : IPort
         else
             buffer.store(index, buffer.load(index) + value);
     }
+
+    public void add(uint row, uint k, T value) { add(buffer.locate(row, k), value); }
 }
 
 // Names another node, so that Default attributes can refer to its ports and settings.

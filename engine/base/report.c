@@ -2,11 +2,20 @@
 
 #include "base/files.h"
 
+#include <dlfcn.h>
 #include <locale.h>
 #include <string.h>
 #include <xxhash.h>
 
 enum { MESSAGE_BYTES = 8192, EXCERPT_BYTES = 200, NAME_BYTES = 64, LISTED_NAMES = 16 };
+
+void gr_context_free(struct context *context)
+{
+    EACH (void, plugin, context->plugins)
+        if (plugin)
+            dlclose(plugin);
+    gr_arena_free(&context->arena);
+}
 
 static void append_excerpt(char *text, size_t size, struct place place)
 {

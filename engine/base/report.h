@@ -24,11 +24,14 @@ struct context {
     struct arena arena;
     gr_library library;
     struct list node_types; /* struct node_type: those loaded so far */
+    struct list plugins;    /* the handles of loaded shared objects */
     bool compiler_checked;
     bool failure_told;
     uint32_t error_count;
     uint64_t reported[32]; /* hashes: a mistake that is met twice is told once */
 };
+
+void gr_context_free(struct context *context);
 
 /* Thread-safe, and allocates nothing. */
 void gr_say(gr_log log, gr_severity severity, const char *code, struct place place,

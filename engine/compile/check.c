@@ -36,8 +36,9 @@ static void check_shape(struct gr_graph *graph, const struct op *op, const struc
     struct expr_pool *pool = &graph->exprs;
     const struct buffer *buffer = binding->buffer;
     gr_clock clock = gr_first_clock(graph, op->timing.phase);
-    bool differs = binding->expected_rank != buffer->rank;
-    for (uint32_t axis = 0; !differs && axis < buffer->rank; axis++) {
+    bool differs = binding->may_have_more ? buffer->rank < binding->expected_rank
+                                          : buffer->rank != binding->expected_rank;
+    for (uint32_t axis = 0; !differs && axis < binding->expected_rank; axis++) {
         if (binding->shape[axis] == binding->expected[axis])
             continue;
         struct expr *unequal =

@@ -104,6 +104,7 @@ struct binding {
     bool overwrite;
     struct expr *shape[GR_MAX_RANK]; /* the buffer's, as this op sees it */
     uint32_t expected_rank;
+    bool may_have_more; /* dimensions than those expected */
     struct expr *expected[GR_MAX_RANK];
     struct expr *least, *greatest;
 };

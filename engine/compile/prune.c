@@ -58,6 +58,16 @@ static void need(struct gr_graph *graph, struct buffer *buffer, struct place rea
         }
 }
 
+/* An optional input whose other end is missing, or that goes with such a one. */
+static bool has_no_supplier(const struct op *op, const struct binding *binding)
+{
+    const struct doc *with = binding->field->with;
+    const struct binding *partner = with ? gr_find_binding(&op->bindings, with->text) : NULL;
+    return gr_reads(binding) && binding->field->optional &&
+           (is_never_made(binding->buffer) ||
+            (partner && (!partner->buffer || is_never_made(partner->buffer))));
+}
+
 static void mark_live(struct gr_graph *graph)
 {
     struct list live = {0};
@@ -68,7 +78,7 @@ static void mark_live(struct gr_graph *graph)
     }
     EACH (struct op, op, live) {
         EACH (struct binding, binding, op->bindings) {
-            if (gr_reads(binding) && binding->field->optional && is_never_made(binding->buffer))
+            if (has_no_supplier(op, binding))
                 gr_connect(graph, binding, NULL);
             if (gr_reads(binding))
                 need(graph, binding->buffer, binding->place, &live);

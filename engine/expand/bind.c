@@ -27,11 +27,10 @@ struct buffer *gr_gradient_of(struct expander *expander, struct buffer *buffer)
 }
 
 /* A field "a.b" is set by `a: {b: ...}`, or by `a: other`, which stands for `other.b`. */
-static struct value find_setting(struct expander *expander, struct instance *instance,
-                                 const struct field *field)
+struct value gr_setting(struct expander *expander, struct instance *instance, const char *name)
 {
     struct value value = gr_written(instance->settings, instance->scope);
-    for (const char *rest = field->name; *rest && value.kind > VALUE_NULL; rest += *rest == '.') {
+    for (const char *rest = name; *rest && value.kind > VALUE_NULL; rest += *rest == '.') {
         const char *key = gr_copy_text(expander->arena, rest, strcspn(rest, "."));
         if (value.kind == VALUE_WRITTEN && value.doc->kind == DOC_MAPPING)
             value = gr_written(gr_doc_get(value.doc, key), value.instance);
@@ -40,9 +39,43 @@ static struct value find_setting(struct expander *expander, struct instance *ins
         value = gr_follow_parameters(expander, value);
         rest += strlen(key);
     }
+    return value;
+}
+
+static struct value find_setting(struct expander *expander, struct instance *instance,
+                                 const struct field *field)
+{
+    struct value value = gr_setting(expander, instance, field->name);
     if (value.kind == VALUE_NULL && field->fallback)
         value = gr_attribute(field->fallback, instance);
     return field->kind == FIELD_TEXT ? value : gr_follow(expander, value);
+}
+
+/* Takes the model's shape, or with a Shape of its own that shape for each of the model's rows. */
+static bool shape_like(struct expander *expander, struct instance *instance,
+                       const struct field *field, struct buffer *buffer)
+{
+    struct value like = gr_follow(expander, gr_attribute(field->like, instance));
+    struct buffer *model = like.kind == VALUE_BUFFER ? like.buffer : NULL;
+    uint32_t outer = field->shape ? buffer->rank : 1;
+    if (!model || outer + model->rank - 1 > GR_MAX_RANK) {
+        if (like.kind != VALUE_ERROR)
+            gr_error(expander->context, "declaration", field->place,
+                     "Like must name a connected port, and make at most %d dimensions",
+                     GR_MAX_RANK);
+        return false;
+    }
+    if (field->any_floats)
+        buffer->type = model->type;
+    buffer->rank = outer + model->rank - 1;
+    for (uint32_t axis = field->shape ? 1 : 0; axis < model->rank; axis++)
+        buffer->shape[outer + axis - 1] = gr_dim(expander->graph, model, axis);
+    if (field->shape)
+        return true;
+    buffer->interleaved = model->interleaved;
+    if (buffer->storage == STORAGE_STATE && model->table)
+        gr_add_column(expander, model->table, buffer, MOVED_RESET);
+    return true;
 }
 
 static struct buffer *make_buffer(struct expander *expander, struct instance *instance,
@@ -55,8 +88,11 @@ static struct buffer *make_buffer(struct expander *expander, struct instance *in
     if (field->table)
         return gr_make_column(expander, instance, field, buffer) ? buffer : NULL;
     buffer->storage = field->access == ACCESS_UPDATE ? STORAGE_STATE : STORAGE_TRANSIENT;
-    buffer->rank = gr_parse_numbers(expander, gr_attribute(field->shape, instance), buffer->shape,
-                                    GR_MAX_RANK);
+    if (field->shape)
+        buffer->rank = gr_parse_numbers(expander, gr_attribute(field->shape, instance),
+                                        buffer->shape, GR_MAX_RANK);
+    if (field->like && buffer->rank && !shape_like(expander, instance, field, buffer))
+        return NULL;
     if (field->estimate)
         buffer->estimate = gr_as_number(expander, gr_attribute(field->estimate, instance));
     return buffer->rank ? buffer : NULL;
@@ -85,11 +121,13 @@ static bool check_port(struct expander *expander, const struct instance *instanc
     }
     const struct buffer *buffer = value.buffer;
     bool same_name = gr_same(field->type.name, buffer->type.name);
-    if (field->type.name && (!same_name || field->type.size != buffer->type.size)) {
+    bool fits = field->any_floats ? gr_is_all_floats(buffer->type)
+                                  : same_name && field->type.size == buffer->type.size;
+    if (field->type.name && !fits) {
         gr_error(expander->context, "wrong-type", value.place,
                  "port '%s' of '%s' takes %s, but '%s' holds %s%s", field->name, instance->path,
-                 field->type.name, buffer->name, buffer->type.name,
-                 same_name ? " of another size" : "");
+                 field->any_floats ? "anything made of floats" : field->type.name, buffer->name,
+                 buffer->type.name, same_name ? " of another size" : "");
         return false;
     }
     if (field->access != ACCESS_READ && buffer->items) {
@@ -131,6 +169,13 @@ static struct value bind(struct expander *expander, struct instance *instance,
 {
     const struct value error = {VALUE_ERROR};
     const struct field *field = binding->field;
+    if (field->kind == FIELD_LIST)
+        return gr_list_width(expander, instance, field);
+    if (field->condition) {
+        struct expr *present = gr_as_number(expander, gr_attribute(field->condition, instance));
+        if (!present || gr_is_constant(present, 0))
+            return present ? (struct value){VALUE_NULL, .place = instance->place} : error;
+    }
     struct value value = find_setting(expander, instance, field);
     if (value.kind == VALUE_NULL && gr_field_makes_buffer(field)) {
         binding->makes_buffer = !instance->leader;

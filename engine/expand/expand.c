@@ -1,6 +1,8 @@
 /* Walks the tree of nodes: first to bind every field, then to emit ops in file order. */
 #include "expand/expand.h"
 
+#include <string.h>
+
 static void check_requirements(struct expander *expander, struct instance *composite)
 {
     const struct doc *requirements = gr_doc_get(composite->body, "require");
@@ -27,12 +29,23 @@ static void bind_fields(struct expander *expander, struct instance *instance)
         gr_field_value(expander, instance, field);
 }
 
-static void bind_all(struct expander *expander, struct instance *instance)
+static bool is_off(const struct instance *instance)
 {
+    return gr_is_constant(instance->timing.when, 0);
+}
+
+static void bind_all(struct expander *expander, struct instance *instance, struct timing outer)
+{
+    instance->timing = gr_timing_of(expander, instance, outer);
+    if (!is_off(instance) || instance->type)
+        gr_complete_type(expander, instance);
     if (instance->broken)
         return;
     if (instance->scope)
         gr_check_settings(expander, instance);
+    /* A node that is switched off needs no settings, and a host node then reads no file. */
+    if (is_off(instance))
+        return;
     uint32_t errors = expander->context->error_count;
     if (instance->body)
         check_requirements(expander, instance);
@@ -41,19 +54,33 @@ static void bind_all(struct expander *expander, struct instance *instance)
     /* What follows from a broken requirement would only repeat it less clearly. */
     if (expander->context->error_count == errors)
         EACH (struct instance, child, instance->children)
-            bind_all(expander, child);
+            bind_all(expander, child, instance->timing);
     EACH (struct instance, variant, instance->variants)
         if (variant != instance)
-            bind_all(expander, variant);
+            bind_all(expander, variant, outer);
+}
+
+/* A shape that ends in ", ..." leaves further dimensions free. */
+static void expect_shape(struct expander *expander, struct instance *instance,
+                         struct binding *binding)
+{
+    struct doc *shape = NEW(expander->arena, struct doc);
+    *shape = *binding->field->shape;
+    const char *last = strrchr(shape->text, ',');
+    binding->may_have_more = gr_same(last, ", ...");
+    if (binding->may_have_more)
+        shape->text = gr_copy_text(expander->arena, shape->text, (size_t)(last - shape->text));
+    binding->expected_rank =
+        gr_parse_numbers(expander, gr_attribute(shape, instance), binding->expected, GR_MAX_RANK);
 }
 
 static void read_declared_limits(struct expander *expander, struct instance *instance)
 {
     EACH (struct binding, binding, instance->bindings) {
         const struct field *field = binding->field;
-        if (binding->buffer && field->shape && !field->table && !binding->makes_buffer)
-            binding->expected_rank = gr_parse_numbers(
-                expander, gr_attribute(field->shape, instance), binding->expected, GR_MAX_RANK);
+        if (binding->buffer && field->shape && !field->table && !field->like &&
+            !binding->makes_buffer)
+            expect_shape(expander, instance, binding);
         if (field->least && field->greatest) {
             binding->least =
                 gr_as_constant(expander, gr_attribute(field->least, instance), "a Range");
@@ -131,14 +158,16 @@ static void emit_variants(struct expander *expander, struct instance *leader, st
     }
 }
 
-static void emit_all(struct expander *expander, struct instance *instance, struct timing outer)
+static void emit_all(struct expander *expander, struct instance *instance)
 {
     struct list *ops = &expander->graph->ops;
-    struct timing timing = gr_timing_of(expander, instance, outer);
+    struct timing timing = instance->timing;
+    if (is_off(instance))
+        return;
     instance->first_op = ops->count;
     if (instance->body) {
         EACH (struct instance, child, instance->children)
-            emit_all(expander, child, timing);
+            emit_all(expander, child);
     } else if (instance->variants.count > 1) {
         emit_variants(expander, instance, timing);
     } else if (instance->type->kind == NODE_MOVE_ROWS) {
@@ -221,9 +250,9 @@ void gr_expand(struct gr_graph *graph, const struct doc *file)
     gr_instantiate_children(&expander, root, 0);
     graph->steps = (uint32_t)gr_steps(&expander)->constant;
     /* All columns must be known before any node that moves rows is expanded. */
-    bind_all(&expander, root);
+    bind_all(&expander, root, (struct timing){PHASE_STEP, NULL, gr_constant(&graph->exprs, 1)});
     gr_stop_if_errors(context);
-    emit_all(&expander, root, (struct timing){PHASE_STEP, NULL, gr_constant(&graph->exprs, 1)});
+    emit_all(&expander, root);
     apply_named_order(&expander, root);
     gr_number_ops(graph);
     EACH (struct op, op, graph->ops)

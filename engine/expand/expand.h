@@ -51,6 +51,8 @@ struct instance {
     struct host_node *host;
     struct table *table;
     enum progress opening;
+    enum progress completion; /* of a type that depends on the node's settings */
+    struct timing timing;
 
     struct instance *leader; /* the first variant, whose outputs the others share */
     struct list variants;    /* on the leader: all of them */
@@ -74,8 +76,21 @@ struct expander {
 
 /* ---- instances.c ---- */
 void gr_instantiate_children(struct expander *expander, struct instance *composite, uint32_t depth);
+void gr_set_type(struct expander *expander, struct instance *instance,
+                 const struct node_type *type);
+void gr_add_binding(struct expander *expander, struct instance *instance,
+                    const struct field *field);
+bool gr_is_common_key(const struct instance *instance, const char *key);
 void gr_check_settings(struct expander *expander, struct instance *instance);
 struct instance *gr_find_child(const struct instance *composite, const char *name);
+
+/* ---- lists.c and maps.c ---- */
+/* Gives a node the fields that depend on its settings. Called before anyone looks at them. */
+void gr_complete_type(struct expander *expander, struct instance *instance);
+/* The number of floats in one row of all of a list's ports together. */
+struct value gr_list_width(struct expander *expander, struct instance *instance,
+                           const struct field *list);
+const struct node_type *gr_map_kernel(struct expander *expander, struct instance *instance);
 
 /* ---- names.c ---- */
 struct value gr_written(const struct doc *doc, struct instance *scope);
@@ -107,6 +122,8 @@ uint32_t gr_parse_numbers(struct expander *expander, struct value value, struct 
 struct value gr_field_value(struct expander *expander, struct instance *instance, uint32_t field);
 /* An attribute's text, evaluated among the node's fields, with the node to blame. */
 struct value gr_attribute(const struct doc *doc, struct instance *instance);
+/* What the graph wrote for a field, or a group of fields, with parameters followed. */
+struct value gr_setting(struct expander *expander, struct instance *instance, const char *name);
 struct buffer *gr_gradient_of(struct expander *expander, struct buffer *buffer);
 
 /* ---- hosts.c ---- */
@@ -114,6 +131,8 @@ bool gr_open_host(struct expander *expander, struct instance *instance);
 
 /* ---- tables.c ---- */
 struct table *gr_open_table(struct expander *expander, struct instance *instance);
+void gr_add_column(struct expander *expander, struct table *table, struct buffer *buffer,
+                   enum moved moved);
 bool gr_make_column(struct expander *expander, struct instance *instance, const struct field *field,
                     struct buffer *buffer);
 void gr_emit_move_rows(struct expander *expander, struct instance *instance, struct timing timing);

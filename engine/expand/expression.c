@@ -15,6 +15,7 @@ struct parser {
     const char *at;
     uint32_t depth;
     bool failed;
+    bool skipping; /* an operand that a constant has made irrelevant: its names are not looked up */
 };
 
 static struct expr *parse_or(struct parser *parser);
@@ -102,20 +103,42 @@ static const char *read_name(struct parser *parser)
     return gr_copy_text(parser->expander->arena, parser->at - length, length);
 }
 
+static struct value resolve(struct parser *parser, const char *name)
+{
+    return name && !parser->skipping ? gr_resolve(parser->expander, name, parser->from)
+                                     : (struct value){VALUE_ERROR};
+}
+
 static struct value read_reference(struct parser *parser)
 {
-    const char *name = read_name(parser);
-    return name ? gr_resolve(parser->expander, name, parser->from) : (struct value){VALUE_ERROR};
+    return resolve(parser, read_name(parser));
+}
+
+/* Parses an operand. One that does not matter need not exist, and counts as 0. */
+static struct expr *operand(struct parser *parser, struct expr *(*parse)(struct parser *),
+                            bool matters)
+{
+    bool was_skipping = parser->skipping;
+    parser->skipping |= !matters;
+    struct expr *result = parse(parser);
+    parser->skipping = was_skipping;
+    return matters ? result : constant(parser, 0);
+}
+
+static bool may_be(const struct expr *condition, bool truth)
+{
+    return !condition || condition->varies || (condition->constant != 0) == truth;
 }
 
 /* The dimensions of the buffer or table that is named next. Returns its rank, 0 after an error. */
-static uint32_t read_shape(struct parser *parser, struct expr **shape)
+static uint32_t read_shape(struct parser *parser, struct expr **shape, uint32_t *element_size)
 {
     struct expander *expander = parser->expander;
     struct value value = gr_follow(expander, read_reference(parser));
     if (value.kind == VALUE_BUFFER) {
         for (uint32_t axis = 0; axis < value.buffer->rank; axis++)
             shape[axis] = gr_dim(expander->graph, value.buffer, axis);
+        *element_size = value.buffer->type.size;
         return value.buffer->rank;
     }
     if (value.kind == VALUE_NODE && value.instance->type &&
@@ -136,7 +159,8 @@ static struct expr *parse_measure(struct parser *parser, const char *function)
     accept(parser, "");
     const char *name =
         gr_copy_text(parser->expander->arena, parser->at, gr_reference_length(parser->at));
-    uint32_t rank = read_shape(parser, shape);
+    uint32_t element_size = 0;
+    uint32_t rank = read_shape(parser, shape, &element_size);
     struct expr *axis = constant(parser, 0);
     if (gr_same(function, "dim"))
         axis = expect(parser, ",") ? parse_or(parser) : NULL;
@@ -144,6 +168,9 @@ static struct expr *parse_measure(struct parser *parser, const char *function)
         return NULL;
     if (gr_same(function, "size"))
         return gr_product(parser->expander->graph, shape, 0, rank);
+    if (gr_same(function, "floats"))
+        return binary(parser, EXPR_MULTIPLY, gr_product(parser->expander->graph, shape, 0, rank),
+                      constant(parser, element_size / 4.0));
     for (uint32_t i = 0; i < rank; i++)
         if (gr_is_constant(axis, i))
             return shape[i];
@@ -161,7 +188,7 @@ static struct expr *parse_presence(struct parser *parser, bool with_fallback)
     struct value value = gr_follow_parameters(parser->expander, read_reference(parser));
     struct expr *result = constant(parser, value.kind != VALUE_NULL);
     if (with_fallback) {
-        result = expect(parser, ",") ? parse_or(parser) : NULL;
+        result = expect(parser, ",") ? operand(parser, parse_or, value.kind == VALUE_NULL) : NULL;
         if (value.kind != VALUE_NULL)
             result = gr_as_number(parser->expander, value);
     }
@@ -227,18 +254,22 @@ static struct expr *apply(struct parser *parser, const struct function *function
 
 static struct expr *parse_call(struct parser *parser, const char *name)
 {
-    static const char *const special[] = {"len", "dim", "size", "given", "either"};
+    static const char *const special[] = {"len", "dim", "size", "floats", "given", "either"};
     struct expander *expander = parser->expander;
     for (size_t i = 0; i < COUNT_OF(special); i++)
         if (gr_same(name, special[i]))
-            return i < 3 ? parse_measure(parser, name) : parse_presence(parser, i == 4);
+            return i < 4 ? parse_measure(parser, name)
+                         : parse_presence(parser, gr_same(name, "either"));
     for (const struct function *function = FUNCTIONS; function < FUNCTIONS + COUNT_OF(FUNCTIONS);
          function++) {
         if (!gr_same(name, function->name))
             continue;
         struct expr *arguments[3] = {0};
-        for (uint32_t i = 0; i < function->arguments; i++)
-            arguments[i] = i == 0 || expect(parser, ",") ? parse_or(parser) : NULL;
+        for (uint32_t i = 0; i < function->arguments; i++) {
+            bool matters = function->op != EXPR_IF || i == 0 || may_be(arguments[0], i == 1);
+            arguments[i] =
+                i == 0 || expect(parser, ",") ? operand(parser, parse_or, matters) : NULL;
+        }
         return expect(parser, ")") ? apply(parser, function, arguments) : NULL;
     }
     struct list names = {0};
@@ -289,7 +320,7 @@ static struct expr *parse_primary(struct parser *parser)
         return NULL;
     if (accept(parser, "("))
         return parse_call(parser, name);
-    return gr_as_number(parser->expander, gr_resolve(parser->expander, name, parser->from));
+    return gr_as_number(parser->expander, resolve(parser, name));
 }
 
 static struct expr *parse_unary(struct parser *parser)
@@ -309,6 +340,8 @@ static struct expr *parse_unary(struct parser *parser)
     }
     gr_leave(parser->expander);
     parser->depth--;
+    if (parser->skipping)
+        return constant(parser, 0);
     return result ? result : give_up(parser);
 }
 
@@ -376,7 +409,7 @@ static struct expr *parse_and(struct parser *parser)
 {
     struct expr *result = parse_not(parser);
     while (accept(parser, "and"))
-        result = binary(parser, EXPR_AND, result, parse_not(parser));
+        result = binary(parser, EXPR_AND, result, operand(parser, parse_not, may_be(result, true)));
     return result;
 }
 
@@ -384,7 +417,7 @@ static struct expr *parse_or(struct parser *parser)
 {
     struct expr *result = parse_and(parser);
     while (accept(parser, "or"))
-        result = binary(parser, EXPR_OR, result, parse_and(parser));
+        result = binary(parser, EXPR_OR, result, operand(parser, parse_and, may_be(result, false)));
     return result;
 }
 
@@ -399,7 +432,7 @@ uint32_t gr_parse_numbers(struct expander *expander, struct value value, struct 
         struct expr *parts[GR_MAX_RANK] = {0};
         uint32_t part_count = 1;
         if (most > 1 && accept(&parser, "shape") && expect(&parser, "(")) {
-            part_count = read_shape(&parser, parts);
+            part_count = read_shape(&parser, parts, &(uint32_t){0});
             expect(&parser, ")");
         } else {
             parts[0] = parse_or(&parser);

@@ -94,7 +94,7 @@ void gr_host_give_items(gr_host *host, const char *field, const gr_items *items)
     }
     struct expander *expander = host->opening->expander;
     struct arena *arena = expander->arena;
-    struct element_type type = {gr_format(arena, "%s", items->type), items->element_size};
+    struct element_type type = {gr_format(arena, "%s", items->type), .size = items->element_size};
     struct buffer *buffer =
         gr_new_buffer(expander->graph, gr_format(arena, "%s.%s", host->node->name, field),
                       host->node->place, type);

@@ -5,7 +5,7 @@
 
 enum { MAX_NESTING = 32 };
 
-static const char *const COMMON_KEYS[] = {"use",  "slang",  "nodes",  "variants",
+static const char *const COMMON_KEYS[] = {"use",  "slang",  "map",    "nodes", "variants",
                                           "when", "repeat", "before", "after"};
 
 struct instance *gr_find_child(const struct instance *composite, const char *name)
@@ -16,28 +16,34 @@ struct instance *gr_find_child(const struct instance *composite, const char *nam
     return NULL;
 }
 
-static void set_type(struct expander *expander, struct instance *instance,
-                     const struct node_type *type)
+void gr_add_binding(struct expander *expander, struct instance *instance, const struct field *field)
+{
+    struct binding *binding = NEW(expander->arena, struct binding);
+    *binding = (struct binding){.field = field, .place = instance->place};
+    gr_push(expander->arena, &instance->bindings, binding);
+}
+
+void gr_set_type(struct expander *expander, struct instance *instance, const struct node_type *type)
 {
     instance->type = type;
     instance->broken = !type;
     if (!type)
         return;
     instance->body = type->file;
-    instance->slots = gr_alloc(expander->arena, type->fields.count, sizeof(struct slot));
+    size_t slots = type->fields.count;
     EACH (const struct field, field, type->fields) {
-        struct binding *binding = NEW(expander->arena, struct binding);
-        *binding = (struct binding){.field = field, .place = instance->place};
-        gr_push(expander->arena, &instance->bindings, binding);
+        gr_add_binding(expander, instance, field);
+        slots += field->capacity;
     }
+    instance->slots = gr_alloc(expander->arena, slots, sizeof(struct slot));
 }
 
 static void use_type(struct expander *expander, struct instance *instance, const struct doc *use)
 {
     struct value value = gr_follow_parameters(expander, gr_written(use, instance->scope));
     const char *name = gr_as_text(expander, value);
-    set_type(expander, instance,
-             name ? gr_find_node_type(expander->context, name, value.place) : NULL);
+    gr_set_type(expander, instance,
+                name ? gr_find_node_type(expander->context, name, value.place) : NULL);
 }
 
 static void use_variants(struct expander *expander, struct instance *leader,
@@ -84,18 +90,21 @@ static void instantiate(struct expander *expander, struct instance *instance, ui
     const struct doc *nodes = gr_doc_get(settings, "nodes");
     const struct doc *variants = gr_doc_get(settings, "variants");
     instance->deciding_type = true;
-    if (!!use + !!slang + !!nodes + !!variants != 1 || (slang && slang->kind != DOC_SCALAR)) {
-        gr_error(expander->context, "wrong-form", instance->place,
-                 "node '%s' needs 'use: TYPE', or else one of 'slang', 'nodes' and 'variants'",
-                 instance->name);
+    const struct doc *map = gr_doc_get(settings, "map");
+    const struct doc *code = slang ? slang : map;
+    if (!!use + !!slang + !!map + !!nodes + !!variants != 1 || (code && code->kind != DOC_SCALAR)) {
+        gr_error(
+            expander->context, "wrong-form", instance->place,
+            "node '%s' needs 'use: TYPE', or else one of 'slang', 'map', 'nodes' and 'variants'",
+            instance->name);
         instance->broken = true;
     } else if (use) {
         use_type(expander, instance, use);
     } else if (slang) {
-        set_type(expander, instance, gr_inline_kernel(expander->context, slang));
+        gr_set_type(expander, instance, gr_inline_kernel(expander->context, slang));
     } else if (variants) {
         use_variants(expander, instance, variants);
-    } else {
+    } else if (nodes) {
         instance->broken = !gr_doc_expect_mapping(expander->context, nodes, "'nodes'");
         instance->body = settings;
     }
@@ -143,7 +152,7 @@ void gr_instantiate_children(struct expander *expander, struct instance *composi
     }
 }
 
-static bool is_common_key(const struct instance *instance, const char *key)
+bool gr_is_common_key(const struct instance *instance, const char *key)
 {
     for (size_t i = 0; i < COUNT_OF(COMMON_KEYS); i++)
         if (gr_same(key, COMMON_KEYS[i]))
@@ -159,7 +168,8 @@ static struct list keys_under(struct expander *expander, const struct instance *
         return (struct list){0};
     struct list keys = gr_doc_keys(expander->context, gr_doc_get(instance->type->file, "params"));
     EACH (const struct field, field, instance->type->fields) {
-        if (field->kind == FIELD_GIVEN || !gr_starts_with(field->name, prefix))
+        if (field->kind == FIELD_GIVEN || field->kind == FIELD_LIST ||
+            !gr_starts_with(field->name, prefix))
             continue;
         const char *rest = field->name + strlen(prefix);
         const char *key = gr_copy_text(expander->arena, rest, strcspn(rest, "."));
@@ -174,7 +184,7 @@ static void check_keys(struct expander *expander, struct instance *instance, str
 {
     struct list keys = keys_under(expander, instance, prefix);
     EACH (const struct doc, setting, settings.doc->children) {
-        if (!*prefix && is_common_key(instance, setting->key))
+        if (!*prefix && gr_is_common_key(instance, setting->key))
             continue;
         bool known = false;
         EACH (const char, key, keys)
@@ -199,5 +209,7 @@ static void check_keys(struct expander *expander, struct instance *instance, str
 
 void gr_check_settings(struct expander *expander, struct instance *instance)
 {
-    check_keys(expander, instance, gr_written(instance->settings, instance->scope), "");
+    /* All of a map's keys are its own inputs. */
+    if (!gr_doc_get(instance->settings, "map"))
+        check_keys(expander, instance, gr_written(instance->settings, instance->scope), "");
 }

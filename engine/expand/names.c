@@ -62,8 +62,10 @@ static struct value node_value(struct instance *instance, const char *group, str
 static struct value child_value(struct expander *expander, struct instance *child,
                                 struct place place)
 {
-    if (!child->deciding_type)
+    if (!child->deciding_type) {
+        gr_complete_type(expander, child);
         return node_value(child, "", place);
+    }
     gr_error(expander->context, "cycle", place, "the type of '%s' depends on the node itself",
              child->path);
     return (struct value){VALUE_ERROR};
@@ -118,7 +120,7 @@ static void list_names(struct expander *expander, const struct instance *instanc
     }
     if (instance->type)
         EACH (const struct field, field, instance->type->fields)
-            if (gr_starts_with(field->name, group))
+            if (field->kind != FIELD_LIST && gr_starts_with(field->name, group))
                 gr_push(arena, names, field->name + strlen(group));
 }
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const struct element_type UINT = {"uint", 4};
+static const struct element_type UINT = {"uint", .size = 4};
 
 static struct value value_of(struct expander *expander, struct instance *instance, const char *name)
 {
@@ -41,6 +41,16 @@ struct table *gr_open_table(struct expander *expander, struct instance *instance
     return table;
 }
 
+void gr_add_column(struct expander *expander, struct table *table, struct buffer *buffer,
+                   enum moved moved)
+{
+    buffer->storage = STORAGE_STATE;
+    buffer->table = table;
+    buffer->moved = moved;
+    buffer->shape[0] = gr_leaf(expander->pool, EXPR_VALUE, table->rows, 0);
+    gr_push(expander->arena, &table->columns, buffer);
+}
+
 bool gr_make_column(struct expander *expander, struct instance *instance, const struct field *field,
                     struct buffer *buffer)
 {
@@ -65,12 +75,8 @@ bool gr_make_column(struct expander *expander, struct instance *instance, const 
             "a Column takes \"copy\", \"reset\" or \"clear\", and a constant Shape for one row");
         return false;
     }
-    buffer->storage = STORAGE_STATE;
-    buffer->table = table;
-    buffer->moved = (enum moved)policy;
     buffer->rank = inner_rank + 1;
-    buffer->shape[0] = gr_leaf(expander->pool, EXPR_VALUE, table->rows, 0);
-    gr_push(expander->arena, &table->columns, buffer);
+    gr_add_column(expander, table, buffer, (enum moved)policy);
     return true;
 }
 

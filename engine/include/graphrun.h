@@ -139,6 +139,15 @@ typedef struct gr_host_node {
     void (*close)(void *state);
 } gr_host_node;
 
+/* A shared object NAME.so that says GR_PLUGIN(node) once is found as the node type NAME. */
+typedef struct gr_plugin {
+    uint32_t interface; /* the GR_PLUGIN_INTERFACE that it was built against */
+    const gr_host_node *node;
+} gr_plugin;
+
+#define GR_PLUGIN_INTERFACE 1
+#define GR_PLUGIN(node) const gr_plugin graphrun_plugin = {GR_PLUGIN_INTERFACE, &(node)}
+
 bool gr_host_has(const gr_host *host, const char *field);
 double gr_host_number(const gr_host *host, const char *field);
 const char *gr_host_text(const gr_host *host, const char *field); /* NULL without a value */

@@ -23,9 +23,11 @@ static const char *describe_field(struct arena *arena, const struct field *field
                                         [FIELD_TEXT] = "text",     [FIELD_NODE] = "node",
                                         [FIELD_PORT] = "",         [FIELD_GIVEN] = "result"};
     const char *text = kinds[field->kind];
-    if (field->kind == FIELD_PORT)
-        text = gr_format(arena, "%s %s", accesses[field->access],
-                         field->type.name ? field->type.name : "any type");
+    const char *type = field->any_floats  ? "any floats"
+                       : field->type.name ? field->type.name
+                                          : "any type";
+    if (field->kind == FIELD_PORT || field->kind == FIELD_LIST)
+        text = gr_format(arena, "%s %s", accesses[field->access], type);
     else if (field->type.name && field->kind != FIELD_NODE)
         text = gr_format(arena, "%s %s", field->type.name, text);
     if (field->table)
@@ -89,7 +91,8 @@ static gr_status print_nodes(void *argument)
     fprintf(request->out, "%s (%s%s%s)\n\n%s\n\n", type->name, kind_name(type),
             type->path ? ", " : "", type->path ? type->path : "", type->help);
     EACH (const struct field, field, type->fields)
-        print_row(request->out, field->name, describe_field(&context->arena, field), field->help);
+        print_row(request->out, field->pattern ? field->pattern->text : field->name,
+                  describe_field(&context->arena, field), field->help);
     print_entries(request, gr_doc_get(type->file, "params"), false);
     print_entries(request, gr_doc_get(type->file, "outputs"), true);
     return GR_OK;
@@ -99,6 +102,6 @@ gr_status gr_library_print_nodes(const gr_library *library, const char *name, FI
 {
     struct request request = {.context.library = *library, .name = name, .out = out};
     gr_status status = gr_guard(&request.context, print_nodes, &request);
-    gr_arena_free(&request.context.arena);
+    gr_context_free(&request.context);
     return status;
 }

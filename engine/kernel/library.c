@@ -4,6 +4,7 @@
 #include "kernel/ports.h"
 #include "parse/graph_file.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 
@@ -39,7 +40,16 @@ struct field *gr_find_field(const struct node_type *type, const char *name)
 bool gr_field_makes_buffer(const struct field *field)
 {
     return field->kind == FIELD_PORT && field->access != ACCESS_READ && !field->fallback &&
-           (field->shape || field->table);
+           (field->shape || field->table || field->like);
+}
+
+bool gr_is_all_floats(struct element_type type)
+{
+    static const char *const vectors[] = {"float", "float2", "float3", "float4"};
+    for (size_t i = 0; i < COUNT_OF(vectors); i++)
+        if (gr_same(type.name, vectors[i]))
+            return true;
+    return type.floats;
 }
 
 static struct node_type *new_type(struct context *context, enum node_kind kind, const char *name,
@@ -69,7 +79,7 @@ static struct node_type *load_host_node(struct context *context, const gr_host_n
             .name = declared->name,
             .kind = kinds[declared->kind],
             .help = declared->doc ? declared->doc : "",
-            .type = {declared->type, declared->element_size},
+            .type = {.name = declared->type, .size = declared->element_size},
             .optional = declared->optional,
             .components = 1,
             .access = declared->kind == GR_FIELD_OUTPUT ? ACCESS_WRITE : ACCESS_READ,
@@ -98,6 +108,26 @@ static struct node_type *load_kernel(struct context *context, const char *name, 
     return type;
 }
 
+static struct node_type *load_plugin(struct context *context, const char *path, struct place asker)
+{
+    /* Without a slash, the loader would search the system's folders instead. */
+    const char *file = strchr(path, '/') ? path : gr_format(&context->arena, "./%s", path);
+    gr_push(&context->arena, &context->plugins, NULL);
+    void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    context->plugins.items[context->plugins.count - 1] = handle;
+    const gr_plugin *plugin = handle ? dlsym(handle, "graphrun_plugin") : NULL;
+    if (!plugin || plugin->interface != GR_PLUGIN_INTERFACE || !plugin->node) {
+        gr_error(context, "plug-in", asker, "cannot use '%s': %s", path,
+                 !handle  ? dlerror()
+                 : plugin ? "it was built for a later graphrun"
+                          : "it does not say GR_PLUGIN(node)");
+        return NULL;
+    }
+    struct node_type *type = load_host_node(context, plugin->node);
+    type->path = path;
+    return type;
+}
+
 static struct node_type *load_file(struct context *context, const char *name, const char *path,
                                    struct place asker)
 {
@@ -111,6 +141,8 @@ static struct node_type *load_file(struct context *context, const char *name, co
             type = load_kernel(context, name, (struct place){source, 1, 0}, NULL, asker);
         else
             gr_error(context, "unreadable", asker, "cannot read '%s': %s", path, strerror(errno));
+    } else if (gr_same(strrchr(path, '.'), ".so")) {
+        type = load_plugin(context, path, asker);
     } else {
         type = new_type(context, NODE_COMPOSITE, name, path);
         type->file = gr_read_graph_file(context, path, asker);
@@ -175,7 +207,8 @@ struct list gr_node_type_names(struct context *context, struct place asker)
         struct list files = gr_list_folder(arena, folder);
         EACH (const char, file, files) {
             const char *extension = strrchr(file, '.');
-            if (gr_same(extension, ".yaml") || gr_same(extension, ".slang"))
+            if (gr_same(extension, ".yaml") || gr_same(extension, ".slang") ||
+                gr_same(extension, ".so"))
                 gr_push(arena, &names, gr_copy_text(arena, file, (size_t)(extension - file)));
         }
     }
@@ -188,7 +221,7 @@ struct list gr_node_type_names(struct context *context, struct place asker)
 struct node_type *gr_find_node_type(struct context *context, const char *name, struct place asker)
 {
     struct arena *arena = &context->arena;
-    static const char *const extensions[] = {"yaml", "slang"};
+    static const char *const extensions[] = {"yaml", "slang", "so"};
     struct list folders = node_folders(context, asker);
     EACH (const char, folder, folders)
         for (size_t i = 0; i < COUNT_OF(extensions); i++) {
@@ -244,6 +277,6 @@ gr_status gr_library_compile(const gr_library *library, const char *path)
 {
     struct compile_request request = {.context.library = *library, .path = path};
     gr_status status = gr_guard(&request.context, compile_file, &request);
-    gr_arena_free(&request.context.arena);
+    gr_context_free(&request.context);
     return status;
 }

@@ -10,8 +10,11 @@ enum field_kind {
     FIELD_TEXT,
     FIELD_NODE,
     FIELD_PORT,
+    FIELD_LIST, /* an array of ports, which become fields of their own in each node */
     FIELD_GIVEN /* what a host node publishes when it is opened */
 };
+
+#define NO_CONSTANT UINT32_MAX
 
 enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_UPDATE, ACCESS_ADD, ACCESS_ADD_ALL };
 enum scalar { SCALAR_NONE, SCALAR_FLOAT, SCALAR_UINT, SCALAR_INT, SCALAR_BOOL };
@@ -19,6 +22,7 @@ enum scalar { SCALAR_NONE, SCALAR_FLOAT, SCALAR_UINT, SCALAR_INT, SCALAR_BOOL };
 struct element_type {
     const char *name; /* NULL takes any type */
     uint32_t size;
+    bool floats; /* it is a struct, array or matrix of nothing but floats */
 };
 
 /* A port or a setting. The `doc`s are attribute texts, to be evaluated among the node's fields. */
@@ -37,9 +41,15 @@ struct field {
     struct doc *least, *greatest;
 
     enum access access;
-    struct doc *shape, *table, *moved, *estimate;
+    struct doc *shape, *table, *moved, *estimate, *like, *condition, *with;
     bool interleaved;
-    uint32_t connected_id; /* of a kernel's optional port */
+    bool any_floats;       /* takes any element made of floats, and sees them one by one */
+    uint32_t connected_id; /* of the constant that tells if it is in use, or NO_CONSTANT */
+
+    struct doc *keys, *pattern; /* of a list: where its keys come from, and its ports' names */
+    uint32_t capacity, stride;
+    const struct field *list; /* of a port in a list */
+    const char *key;
 };
 
 enum node_kind { NODE_KERNEL, NODE_HOST, NODE_COMPOSITE, NODE_TABLE, NODE_MOVE_ROWS };
@@ -71,6 +81,7 @@ struct list gr_node_type_names(struct context *context, struct place asker);
 struct list gr_search_folders(struct context *context);
 
 struct field *gr_find_field(const struct node_type *type, const char *name);
+bool gr_is_all_floats(struct element_type type);
 /* Whether the node makes the port's buffer itself, unless the graph connects another. */
 bool gr_field_makes_buffer(const struct field *field);
 

@@ -3,7 +3,7 @@
 #define GR_KERNEL_PORTS_H
 
 /* Words of Storage<T>. */
-enum { PORT_ADDRESS = 0, PORT_ROWS = 2, PORT_WIDTH, PORT_INTERLEAVE, PORT_OVERWRITE };
+enum { PORT_ADDRESS = 0, PORT_ROWS = 2, PORT_WIDTH, PORT_INTERLEAVE, PORT_OVERWRITE, PORT_PARTS };
 
 /* Ids of the specialization constants that describe the device. */
 enum { CONSTANT_SUBGROUP = 1000, CONSTANT_GROUPS_PER_AXIS, CONSTANT_FLOAT_ATOMICS };

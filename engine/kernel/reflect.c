@@ -99,11 +99,29 @@ static const char *type_name(struct arena *arena, const struct doc *type, enum s
     return name ? name : kind ? kind : "?";
 }
 
+static bool is_all_floats(const struct doc *type)
+{
+    struct list members = items_at(type, "fields");
+    EACH (const struct doc, member, members)
+        if (!is_all_floats(gr_doc_get(member, "type")))
+            return false;
+    const struct doc *inner = gr_doc_get(type, "elementType");
+    return members.count ||
+           (inner ? is_all_floats(inner) : gr_same(gr_doc_text(type, "scalarType"), "float32"));
+}
+
 static bool reflect_port(const struct reflector *reflector, const struct doc *variable,
                          struct field *field)
 {
     static const char *const wrappers[] = {"In", "Out", "Update", "Add", "AddAll"};
     const struct doc *type = gr_doc_get(variable, "type");
+    field->keys = attribute(reflector, variable, "Each", 0, field->place);
+    field->pattern = attribute(reflector, variable, "Each", 1, field->place);
+    if (field->keys) {
+        field->capacity = number_at(type, "elementCount");
+        field->stride = number_at(type, "uniformStride");
+        type = gr_doc_get(type, "elementType");
+    }
     const struct doc *storage = gr_doc_get(find_named(type, "fields", "buffer"), "type");
     const struct doc *element = gr_doc_get(find_named(storage, "fields", "element"), "type");
     uint32_t access = 0;
@@ -113,7 +131,9 @@ static bool reflect_port(const struct reflector *reflector, const struct doc *va
     if (access == COUNT_OF(wrappers) || !sizes.count)
         return false;
 
-    field->kind = FIELD_PORT;
+    field->kind = field->keys ? FIELD_LIST : FIELD_PORT;
+    field->connected_id = NO_CONSTANT;
+    field->type.floats = is_all_floats(element);
     field->access = (enum access)access;
     enum scalar unused = SCALAR_NONE;
     field->type.name = type_name(&reflector->context->arena, element, &unused);
@@ -123,7 +143,15 @@ static bool reflect_port(const struct reflector *reflector, const struct doc *va
     field->table = attribute(reflector, variable, "Column", 0, field->place);
     field->moved = attribute(reflector, variable, "Column", 1, field->place);
     field->estimate = attribute(reflector, variable, "Estimate", 0, field->place);
+    field->like = attribute(reflector, variable, "Like", 0, field->place);
+    field->condition = attribute(reflector, variable, "If", 0, field->place);
+    field->with = attribute(reflector, variable, "With", 0, field->place);
     field->interleaved = find_named(variable, "userAttribs", "Interleaved");
+    field->any_floats = find_named(variable, "userAttribs", "AnyFloats");
+    field->optional = field->condition;
+    if (field->any_floats && !gr_same(field->type.name, "float"))
+        gr_error(reflector->context, "declaration", field->place,
+                 "port '%s' has AnyFloats, so its elements must be declared as float", field->name);
     if (field->type.size == 0 || field->type.size % 4)
         gr_error(reflector->context, "declaration", field->place,
                  "the elements of port '%s' must be a multiple of 4 bytes long", field->name);

@@ -107,8 +107,13 @@ static void lay_out_binding(struct layout *layout, const struct op *op,
     if (!buffer)
         return;
     add_fill(layout, op, word + PORT_ROWS, FORMAT_UINT, binding->shape[0]);
+    struct gr_graph *graph = layout->runner->graph;
+    uint32_t parts = binding->field->any_floats ? buffer->type.size / 4 : 1;
     add_fill(layout, op, word + PORT_WIDTH, FORMAT_UINT,
-             gr_product(layout->runner->graph, binding->shape, 1, buffer->rank));
+             gr_binary(&graph->exprs, EXPR_MULTIPLY,
+                       gr_product(graph, binding->shape, 1, buffer->rank),
+                       gr_constant(&graph->exprs, parts)));
+    add_number(layout, op, word + PORT_PARTS, buffer->interleaved ? parts : 1);
     add_number(layout, op, word + PORT_INTERLEAVE, buffer->interleaved ? INTERLEAVE_LOG2 : 0);
     add_number(layout, op, word + PORT_OVERWRITE, binding->overwrite);
 }

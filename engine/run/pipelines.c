@@ -44,7 +44,7 @@ static struct specialization specialize(struct runner *runner, struct list bindi
         const struct field *field = binding->field;
         if (field->kind == FIELD_CONSTANT)
             add_constant(&constants, field->slot, constant_bits(binding));
-        else if (field->optional)
+        else if (field->optional && field->connected_id != NO_CONSTANT)
             add_constant(&constants, field->connected_id, binding->buffer != NULL);
     }
     return constants;
@@ -169,7 +169,8 @@ bool gr_create_pipelines(struct runner *runner)
         struct op_state *state = &runner->ops[op_index];
         constants[op_index] = specialize(runner, op->bindings);
         for (uint32_t i = 0; i < op_index && !state->pipeline; i++)
-            if (((const struct op *)graph->ops.items[i])->type == op->type &&
+            if (((const struct op *)graph->ops.items[i])->kind == OP_DISPATCH &&
+                ((const struct op *)graph->ops.items[i])->type->spirv == op->type->spirv &&
                 memcmp(constants[i].values, constants[op_index].values,
                        constants[i].count * sizeof(uint32_t)) == 0)
                 state->pipeline = runner->ops[i].pipeline;

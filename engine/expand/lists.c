@@ -1,0 +1,121 @@
+/* Turns each array of ports into one field for each key that the graph gives it. */
+#include "expand/expand.h"
+
+#include <string.h>
+
+static struct doc *with_key(struct expander *expander, const struct doc *text, const char *key)
+{
+    if (!text)
+        return NULL;
+    const char *star = strchr(text->text, '*');
+    const char *filled = star ? gr_format(expander->arena, "%.*s%s%s", (int)(star - text->text),
+                                          text->text, key, star + 1)
+                              : text->text;
+    return gr_doc_new(expander->context, DOC_SCALAR, filled, text->place);
+}
+
+/* The keys of the node's own mapping that are not fields already. */
+static struct list own_keys(struct expander *expander, struct instance *instance, const char *group)
+{
+    struct list keys = {0};
+    struct value mapping = gr_setting(expander, instance, group);
+    if (mapping.kind != VALUE_WRITTEN || mapping.doc->kind != DOC_MAPPING)
+        return keys;
+    EACH (const struct doc, entry, mapping.doc->children) {
+        struct value value = gr_follow_parameters(expander, gr_written(entry, mapping.instance));
+        const char *name = gr_format(expander->arena, "%s.%s", group, entry->key);
+        if (value.kind != VALUE_NULL && !gr_find_field(instance->type, name))
+            gr_push(expander->arena, &keys, entry->key);
+    }
+    return keys;
+}
+
+static struct list find_keys(struct expander *expander, struct instance *instance,
+                             const struct field *list)
+{
+    const char *group = list->keys->text;
+    if (gr_same(list->pattern->text, gr_format(expander->arena, "%s.*", group)))
+        return own_keys(expander, instance, group);
+    /* Otherwise it follows the list that took its keys from that group, here or in another node. */
+    struct list keys = {0};
+    struct value owner = gr_follow(expander, gr_attribute(list->keys, instance));
+    if (owner.kind == VALUE_NODE && !owner.instance->body)
+        EACH (const struct field, field, owner.instance->type->fields)
+            if (field->key &&
+                gr_same(field->name, gr_format(expander->arena, "%s%s", owner.text, field->key)))
+                gr_push(expander->arena, &keys, field->key);
+    return keys;
+}
+
+static void add_ports(struct expander *expander, struct instance *instance, struct node_type *type,
+                      const struct field *list)
+{
+    struct list keys = find_keys(expander, instance, list);
+    EACH (const char, key, keys) {
+        struct field *port = NEW(expander->arena, struct field);
+        *port = *list;
+        port->name = with_key(expander, list->pattern, key)->text;
+        if (key_index == list->capacity || gr_find_field(type, port->name)) {
+            gr_error(expander->context, "wrong-list", instance->place,
+                     "'%s' cannot take '%s': it has room for %u, under names that it does not use "
+                     "itself",
+                     instance->path, key, list->capacity);
+            instance->broken = true;
+            return;
+        }
+        port->kind = FIELD_PORT;
+        port->list = list;
+        port->key = key;
+        port->slot += key_index * list->stride;
+        port->fallback = with_key(expander, list->fallback, key);
+        port->like = with_key(expander, list->like, key);
+        port->optional = true;
+        gr_push(expander->arena, &type->fields, port);
+        gr_add_binding(expander, instance, port);
+    }
+}
+
+void gr_complete_type(struct expander *expander, struct instance *instance)
+{
+    bool is_map = gr_doc_get(instance->settings, "map");
+    if (instance->completion == IN_PROGRESS && is_map && !instance->broken) {
+        gr_error(expander->context, "cycle", instance->place, "'%s' depends on its own result",
+                 instance->path);
+        instance->broken = true;
+    }
+    if (instance->completion != NOT_STARTED || instance->broken)
+        return;
+    instance->completion = IN_PROGRESS;
+    if (is_map) {
+        const struct node_type *kernel = gr_map_kernel(expander, instance);
+        gr_set_type(expander, instance, instance->broken ? NULL : kernel);
+    } else if (instance->type) {
+        struct list declared = instance->type->fields;
+        struct node_type *type = NEW(expander->arena, struct node_type);
+        *type = *instance->type;
+        type->fields.capacity = type->fields.count; /* so that adding a field copies the list */
+        instance->type = type;
+        EACH (const struct field, field, declared)
+            if (field->kind == FIELD_LIST)
+                add_ports(expander, instance, type, field);
+    }
+    instance->completion = SUCCEEDED;
+}
+
+struct value gr_list_width(struct expander *expander, struct instance *instance,
+                           const struct field *list)
+{
+    struct expr_pool *pool = expander->pool;
+    struct expr *total = gr_constant(pool, 0);
+    EACH (const struct field, field, instance->type->fields) {
+        struct buffer *buffer =
+            field->list == list ? gr_field_value(expander, instance, field_index).buffer : NULL;
+        if (buffer) {
+            struct expr *elements = gr_product(expander->graph, buffer->shape, 1, buffer->rank);
+            total = gr_binary(pool, EXPR_ADD, total,
+                              gr_binary(pool, EXPR_MULTIPLY, elements,
+                                        gr_constant(pool, buffer->type.size / 4.0)));
+        }
+    }
+    return (struct value){VALUE_NUMBER, instance->place, .number = total};
+}
