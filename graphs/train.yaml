@@ -9,7 +9,9 @@ params:
   masks: null          # a folder of masks: black means ignore
   test_every: 8        # every 8th view is held out and scored; 0 trains on all
   start: auto          # the first splats: points, depth or random; auto takes the first there is
+  model: null          # a PLY file to start from instead
   max_splats: null
+  batch: 1             # views to one update
   antialiased: false
   seed: 0
   deterministic: false
@@ -19,15 +21,15 @@ require:
   not deterministic and not resume: this version offers neither deterministic=true nor resume=true
 nodes:
   scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, test_every: $test_every, start: $start}
-  splats:     {use: splats, points: scene.points, max_splats: $max_splats}
+  splats:     {use: splats, points: scene.points, model: $model, frame: scene.frame, max_splats: $max_splats}
   project:    {use: project, splats: splats, view: scene, antialiased: $antialiased,
-               sh_degree: "min(30 * step // steps, 3)"}
+               sh_degree: "if(given(model), 3, min(30 * step // steps, 3))"}
   cull:       {use: cull, projected: project}
   sort:       {use: sort, pairs: cull}
   raster-fwd: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}
   loss:       {use: loss, render: raster-fwd.rgb, target: scene.image, ssim_weight: 0.2}
   raster-bwd: {use: raster-bwd, forward: raster-fwd}
-  fused-adam: {use: fused-adam, forward: project, lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale"}}
+  fused-adam: {use: fused-adam, forward: project, batch: $batch, lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale"}}
   densify:    {use: densify, optimizer: fused-adam, scale: scene.scale, max_splats: $max_splats,
                from: 2%, until: 50%, threshold: 2e-4}
   results:    {use: results, scene: scene, forward: project, loss: loss.value, out: $out, overwrite: $overwrite}

@@ -9,12 +9,13 @@ params:
   until: 50%
   reset_every: "max(10%, 1000)"  # never so often that a short run cannot recover
   threshold: 2e-4         # the mean gradient at a splat's centre, in half images, that makes it grow
+  screen_gradients: null  # to measure that by, such as raster-bwd.absolute_gradients
   split_size: 0.01        # a larger splat splits; a smaller one is cloned
   shrink: 1.6             # how much smaller the children of a split are
   prune_opacity: 0.005
   prune_size: 0.1         # applies after the first 10% of the steps
 nodes:
-  observe: {use: adc-observe, forward: $optimizer.forward, when: {until: $until}}
+  observe: {use: adc-observe, forward: $optimizer.forward, screen_gradients: $screen_gradients, when: {until: $until}}
   grow:
     when: {every: $every, from: "max($from, 1)", until: $until}
     nodes:

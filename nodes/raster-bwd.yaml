@@ -1,4 +1,4 @@
-# Carries the gradient at the render back to the footprints and colours that raster-fwd blended.
+# Carries the gradient at the images of raster-fwd back to the footprints and features that it blended.
 version: 1
 params:
   forward: required  # the `raster-fwd` node
@@ -9,3 +9,5 @@ nodes:
     variant: $variant
     work: len(forward.lists)
     forward: $forward
+outputs:
+  absolute_gradients: blend.absolute_gradients  # at each centre, summed as absolute values pixel by pixel

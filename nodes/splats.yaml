@@ -1,18 +1,22 @@
-# The table of splats, started with one at each point, as large as the gaps around it.
+# The table of splats. It starts as a model, or with one splat at each point, as large as the gaps
+# around it.
 version: 1
 params:
-  points: required
+  points: null
+  model: null       # a PLY file, taken in place of the points
+  frame: null       # with a model: the data set's, to bring it into the same units
   max_splats: null  # with more points than this, an even sample of them is taken
   opacity: 0.1
   size: 1           # times the root-mean-square distance to the three nearest points
-  count: "min(len(points), either(max_splats, len(points)))"
+  count: "if(given(model), len(file.means), min(len(points), either(max_splats, len(points))))"
 require:
-  len(points) > 0: the capture has no 3D points to start from
-  count == floor(count) and (count >= 1 or len(points) == 0): max_splats must be a whole number, at least 1
+  given(model) or (given(points) and len(points) > 0): there are no 3D points to start from, and no model
+  not given(max_splats) or (max_splats >= 1 and max_splats == floor(max_splats)): max_splats must be a whole number, at least 1
+  not given(model) or count <= either(max_splats, count): the model has more splats than max_splats
 nodes:
   table: {use: table, rows: $count}
   start:
-    when: setup
+    when: {phase: setup, if: not given(model)}
     nodes:
       keys:      {use: morton-keys, points: $points, count: $count}
       sort:      {use: radix-sort, keys: keys.keys, values: keys.indices, bits: 30}
@@ -23,6 +27,17 @@ nodes:
       distances: {use: neighbour-distances, points: boxes.boxes, leaves: leaves.boxes, branches: branches.boxes, roots: roots.boxes}
       fill:      {use: splats-from-points, table: table, points: $points, order: sort.values, distances: distances.distances,
                   opacity: $opacity, size: $size}
+  file: {use: read-splats, path: $model, frame: $frame, when: given(model)}
+  load:
+    use: splats-from-model
+    when: {phase: setup, if: given(model)}
+    model: file
+    table: table
+    means: start.fill.means
+    log_scales: start.fill.log_scales
+    rotations: start.fill.rotations
+    opacity_logits: start.fill.opacity_logits
+    sh: start.fill.sh
 outputs:
   table: table
   means: start.fill.means                    # float3

@@ -1,116 +1,131 @@
-// The ports, set-up and arithmetic that the raster backward kernels share. A workgroup is one
-// subgroup, and takes one segment of one block (see blending.slang).
+// The ports and arithmetic that the raster backward kernels share.
 module blending_backward;
 import graphrun;
-__exported import blending;
+__exported import features;
+__exported import segments;
 
-public uniform Node forward;
-[Default("forward.footprints")] public uniform In<Footprint> footprints;
-[Default("forward.features.rgb")] public uniform In<float3> colours;
-[Default("forward.lists")] public uniform In<uint> lists;
-[Default("forward.starts")] public uniform In<uint> starts;
-[Default("forward.hits")] public uniform In<uint> hits;
-[Default("forward.owners")] public uniform In<uint> owners;
-[Default("forward.checkpoints")] public uniform In<float4> checkpoints;
-[Default("forward.rgb")] public uniform In<float3> image;
-[Default("image.grad")] public uniform In<float3> image_gradient;
-[Default("footprints.grad")] public uniform Add<Footprint> footprint_gradients;
-[Default("colours.grad")] public uniform Add<float3> colour_gradients;
-
-// The splats of the segment that reached a pixel of the block, nearest first.
-groupshared uint contributors[SEGMENT];
-groupshared float4 pixelGradients[BLOCK_PIXELS];
-
-public float3 pixelGradient(uint pixel)
+struct Features
 {
-    return pixelGradients[pixel].rgb;
+    [Default("forward.features.rgb")] In<float3> rgb;
+    [Each("forward.features", "features.*")] [AnyFloats] [Default("forward.features.*")]
+    In<float> more[MOST_FEATURES];
+}
+
+uniform Features features;
+[Default("forward.rgb")] uniform In<float3> image;
+[Default("image.grad")] uniform In<float3> image_gradient;
+[Default("forward.alpha")] [With("alpha_gradient")] uniform In<float> alpha;
+[Default("forward.alpha.grad")] uniform In<float> alpha_gradient;
+[Each("forward.features", "images.*")] [AnyFloats] [Default("forward.*")]
+uniform In<float> images[MOST_FEATURES];
+[Each("forward.features", "image_gradients.*")] [AnyFloats] [Default("forward.*.grad")]
+uniform In<float> image_gradients[MOST_FEATURES];
+[If("features.more > 0")] [Default("forward.feature_checkpoints")] uniform In<float> feature_checkpoints;
+
+[Default("footprints.grad")] public uniform Add<Footprint> footprint_gradients;
+[Default("features.rgb.grad")] public uniform Add<float3> colour_gradients;
+[Each("forward.features", "feature_gradients.*")] [AnyFloats] [Default("forward.features.*.grad")]
+uniform Add<float> feature_gradients[MOST_FEATURES];
+[Shape("len(footprints)")] uniform Add<float2> absolute_gradients;
+
+[Connected("alpha")] [SpecializationConstant] const bool has_alpha = false;
+[Connected("alpha_gradient")] [SpecializationConstant] const bool has_alpha_gradient = false;
+[Connected("absolute_gradients")] [SpecializationConstant] const bool has_absolute_gradients = false;
+
+// The loss's gradient at one pixel of every image.
+public struct PixelGradient
+{
+    public float3 rgb;
+    public float alpha;
+    public Channels channels;
+
+    // Its product with what a splat puts into the pixel; to alpha, that is 1.
+    public float times(float3 colour, Channels others)
+    {
+        float product = dot(rgb, colour);
+        if (has_alpha_gradient)
+            product += alpha;
+        if (feature_channels > 0)
+            product += channels.dot(others);
+        return product;
+    }
+}
+
+groupshared float4 colourGradients[BLOCK_PIXELS];
+groupshared Channels channelGradients[BLOCK_PIXELS];
+
+public PixelGradient pixelGradient(uint pixel)
+{
+    PixelGradient gradient = { colourGradients[pixel].rgb, colourGradients[pixel].w, Channels.zero() };
+    if (feature_channels > 0)
+        gradient.channels = channelGradients[pixel];
+    return gradient;
 }
 
 // A pixel is walked front to back, as in the forward pass.
 public struct PixelState
 {
     public float transmittance;
-    public float remaining; // the pixel's gradient, dotted with the colour still to come
+    public float remaining; // the pixel's gradient, times all that is still to come
 
     // Returns the splat's weight, and the loss's derivative by the logarithm of its alpha.
     [mutating]
-    public float2 pass(float rawAlpha, float3 colour, float3 gradient)
+    public float2 pass(float rawAlpha, float gradientTimesSplat)
     {
         float weight = blend(rawAlpha, transmittance);
-        float own = weight * dot(gradient, colour);
+        float own = weight * gradientTimesSplat;
         remaining -= own;
         bool free = weight > 0 && rawAlpha <= GREATEST_ALPHA;
         return float2(weight, free ? own - remaining * rawAlpha / (1 - rawAlpha) : 0);
     }
 }
 
-public struct Segment
+// Also notes the pixel's gradient for pixelGradient.
+public PixelState startPixel(Segment segment, uint pixel)
 {
-    public uint count; // of contributors
-    public uint2 origin;
-    public uint checkpoint; // the first of the block's, or all ones at the head of the list
-
-    public BlockSplat load(uint contributor)
-    {
-        if (contributor >= count)
-            return BlockSplat.none();
-        uint splat = contributors[contributor];
-        return BlockSplat(footprints[splat], colours[splat], origin, splat);
+    uint2 at = min(segment.origin + pixelOffset(pixel), uint2(width, height) - 1);
+    uint index = at.y * width + at.x;
+    float4 before = segment.before(pixel);
+    float4 gradient = float4(image_gradient[index], has_alpha_gradient ? alpha_gradient[index] : 0);
+    colourGradients[pixel] = gradient;
+    float remaining = dot(gradient.rgb, image[index] - before.rgb);
+    if (has_alpha)
+        remaining += gradient.w * (alpha[index] - (1 - abs(before.w)));
+    [unroll]
+    for (uint c = 0; c < feature_channels; c++) {
+        ChannelPlace place = placeOf(c, features.more);
+        float own = 0, blended = images[place.feature][place.inImage(index)];
+        if (image_gradients[place.feature].rows > 0)
+            own = image_gradients[place.feature][place.inImage(index)];
+        if (segment.checkpoint.x > 0)
+            blended -= feature_checkpoints[segment.checkpoint.x, c * TILE * TILE + segment.checkpoint.y + pixel];
+        channelGradients[pixel].values[c] = own;
+        remaining += own * blended;
     }
-
-    // Also notes the pixel's gradient for pixelGradient.
-    public PixelState startPixel(uint pixel)
-    {
-        uint2 at = origin + pixelOffset(pixel);
-        pixelGradients[pixel] = float4(0);
-        if (at.x >= image.width || at.y >= image.rows)
-            return PixelState(-1, 0);
-        float4 before = float4(0, 0, 0, 1);
-        if (checkpoint != ~0u)
-            before = checkpoints[checkpoint + pixel];
-        float3 gradient = image_gradient[at.y, at.x];
-        pixelGradients[pixel] = float4(gradient, 0);
-        return PixelState(before.w, dot(gradient, image[at.y, at.x] - before.rgb));
-    }
+    return PixelState(before.w, remaining);
 }
 
-// Lists the workgroup's contributors. They are ready after the next barrier.
-public Segment openSegment()
+public BlockSplat loadSplat(Segment segment, uint contributor)
 {
-    Segment segment = { 0, uint2(0), ~0u };
-    uint index = groupIndex();
-    uint lane = localIndex();
-    uint ownWord = 0;
-    if (index < hits.rows && lane < SEGMENT_WORDS)
-        ownWord = hits[index, lane];
-    if (!WaveActiveAnyTrue(ownWord != 0))
-        return segment;
+    if (contributor >= segment.count)
+        return BlockSplat.none();
+    uint splat = segment.splatAt(contributor);
+    return BlockSplat(footprints[splat], features.rgb[splat], segment.origin, splat);
+}
 
-    uint tile = owners[index];
-    uint start = starts[tile];
-    uint position = index / TILE_BLOCKS - firstSegment(tile, start);
-    segment.origin = blockOrigin(tile, index % TILE_BLOCKS, image.width);
-    if (position > 0)
-        segment.checkpoint = (index - tile * TILE_BLOCKS) * BLOCK_PIXELS;
-    [ForceUnroll]
-    for (uint w = 0; w < SEGMENT_WORDS; w++) {
-        uint word = WaveShuffle(ownWord, w);
-        [unroll]
-        for (uint base = 0; base < BATCH; base += SUBGROUP) {
-            uint bit = base + lane;
-            // Loaded whether needed or not, so that the loads of all words overlap.
-            uint splat = lists[min(start + position * SEGMENT + w * BATCH + bit, lists.rows - 1)];
-            if (bit < BATCH && (word >> bit & 1) != 0)
-                contributors[segment.count + countbits(word & ((1u << bit) - 1))] = splat;
-        }
-        segment.count += countbits(word);
+public Channels loadChannels(Segment segment, uint contributor)
+{
+    Channels channels = Channels.zero();
+    [unroll]
+    for (uint c = 0; c < feature_channels; c++) {
+        ChannelPlace place = placeOf(c, features.more);
+        channels.values[c] = features.more[place.feature][segment.splatAt(contributor), place.k];
     }
-    // Tells the compiler that all lanes agree, so that it keeps them together in the loops.
-    segment.count = WaveReadLaneFirst(segment.count);
-    return segment;
+    return channels;
 }
 
 public static const uint FOOTPRINT_TERMS = 6; // its leading floats, which the rasteriser moves
+static const float UNSCALE = 1 / (EXPONENT_SCALE * EXPONENT_SCALE);
 
 // One splat's sums over pixels. With d the derivative by log alpha, they are the moments of d in
 // the splat's own (u, v) up to the second order.
@@ -119,8 +134,23 @@ public struct SplatSums
     public float3 colour;
     public float3 low;    // d, d u, d v
     public float3 second; // d u u, d u v, d v v
+    public float2 absolute;
+    public Channels channels;
 
-    public static SplatSums zero() { return SplatSums(float3(0), float3(0), float3(0)); }
+    public static SplatSums zero()
+    {
+        return SplatSums(float3(0), float3(0), float3(0), float2(0), Channels.zero());
+    }
+
+    // Adds what is not a moment. `contribution` is what PixelState.pass returned.
+    [mutating]
+    public void addPixel(BlockSplat splat, float2 uv, float2 contribution, PixelGradient gradient)
+    {
+        colour += contribution.x * gradient.rgb;
+        channels.addScaled(contribution.x, gradient.channels);
+        if (has_absolute_gradients)
+            absolute += abs(contribution.y * float2(splat.plane.x * uv.x, dot(splat.plane.yw, uv)));
+    }
 
     // Adds pixels that share a v, given their sums of d, d u and d u u.
     [mutating]
@@ -130,16 +160,40 @@ public struct SplatSums
         second += float3(row.z, row.y * v, row.x * v * v);
     }
 
+    [mutating]
+    public void addLane(uint lane)
+    {
+        colour += WaveShuffle(colour, lane);
+        low += WaveShuffle(low, lane);
+        second += WaveShuffle(second, lane);
+        if (has_absolute_gradients)
+            absolute += WaveShuffle(absolute, lane);
+        [unroll]
+        for (uint c = 0; c < feature_channels; c++)
+            channels.values[c] += WaveShuffle(channels.values[c], lane);
+    }
+
     // The gradient at the Footprint's centre, sharpness, shear and opacity.
     public float[FOOTPRINT_TERMS] footprintGradient(BlockSplat splat)
     {
-        const float unscale = 1 / (EXPONENT_SCALE * EXPONENT_SCALE);
         float4 plane = splat.plane;
-        return { unscale * plane.x * low.y,
-                 unscale * (plane.y * low.y + plane.w * low.z),
+        return { UNSCALE * plane.x * low.y,
+                 UNSCALE * (plane.y * low.y + plane.w * low.z),
                  -second.x / (EXPONENT_SCALE * plane.x),
                  -second.z / (EXPONENT_SCALE * plane.w),
-                 unscale * second.y * plane.x / plane.w,
+                 UNSCALE * second.y * plane.x / plane.w,
                  low.x * exp2(-splat.log2Opacity) };
+    }
+
+    public void addToOptionalGradients(uint splat)
+    {
+        if (has_absolute_gradients)
+            absolute_gradients.add(splat, UNSCALE * absolute);
+        [unroll]
+        for (uint c = 0; c < feature_channels; c++) {
+            ChannelPlace place = placeOf(c, features.more);
+            if (feature_gradients[place.feature].rows > 0)
+                feature_gradients[place.feature].add(splat, place.k, channels.values[c]);
+        }
     }
 }

@@ -47,10 +47,9 @@ public float[16] shBasis(float3 direction, uint degree)
     return basis;
 }
 
-// From the gradient at the basis functions to the one at the offset from camera to splat.
-public float3 shOffsetGradient(float3 offset, uint degree, float g[16])
+// From the gradient at the basis functions to the one at the direction.
+float3 directionGradient(float3 direction, uint degree, float g[16])
 {
-    float3 direction = normalize(offset);
     float x = direction.x, y = direction.y, z = direction.z;
     float xx = x * x, yy = y * y, zz = z * z;
     float3 sum = float3(0);
@@ -70,5 +69,44 @@ public float3 shOffsetGradient(float3 offset, uint degree, float g[16])
         sum -= SH_3[0] * g[15] * float3(3 * (xx - yy), -6 * x * y, 0);
     }
     // Normalising removes the part along the direction.
-    return (sum - direction * dot(sum, direction)) / length(offset);
+    return sum - direction * dot(sum, direction);
+}
+
+// The backward pass of a colour, given the offset from the camera to the splat.
+public struct ColourGradient
+{
+    float3 direction;
+    float inverseDistance;
+    uint degree;
+    float3 atColour;
+    float basis[16];
+    float atBasis[16];
+
+    public __init(float3 offset, uint shDegree, float3 gradient)
+    {
+        inverseDistance = rsqrt(max(dot(offset, offset), 1e-30));
+        direction = offset * inverseDistance;
+        degree = shDegree;
+        atColour = gradient;
+        basis = shBasis(direction, degree);
+        atBasis = {};
+    }
+
+    // The gradient at one float4 of coefficients.
+    [mutating]
+    [ForceInline]
+    public float4 atQuad(uint quad, float4 coefficients)
+    {
+        float4 gradient = float4(0);
+        [ForceUnroll]
+        for (uint k = 0; k < 4; k++) {
+            uint n = 4 * quad + k;
+            gradient[k] = basis[n / 3] * atColour[n % 3];
+            atBasis[n / 3] += coefficients[k] * atColour[n % 3];
+        }
+        return gradient;
+    }
+
+    // Once all the degree's quads have been seen.
+    public float3 atOffset() { return directionGradient(direction, degree, atBasis) * inverseDistance; }
 }

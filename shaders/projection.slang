@@ -102,8 +102,9 @@ public struct Projection
         return result;
     }
 
-    // From the gradient at a visible footprint to the one at the stored parameters.
-    public Geometry backward(Footprint value, Footprint gradient)
+    // From the gradient at a visible footprint to those at the stored parameters, and at the rows
+    // of the camera's rotation.
+    public Geometry backward(Footprint value, Footprint gradient, out float3x3 atView)
     {
         float2 sharpness = value.sharpness;
         // With W the map from (dx, dy) to (u, v), the gradient at the covariance is Wᵀ M W / 2
@@ -143,7 +144,14 @@ public struct Projection
         float2 atRatio = gradient.center * camera.focal + select(slope == ratio, atSlope, float2(0));
         float atDepth = gradient.depth - (dot(atRatio, ratio) + dot(atJacobianX, jacobianX) +
                                           dot(atJacobianY, jacobianY)) / position.z;
-        result.mean = camera.toWorld(float3(atRatio / position.z, atDepth));
+        float3 atPosition = float3(atRatio / position.z, atDepth);
+        result.mean = camera.toWorld(atPosition);
+
+        float3 offset = splat.mean - camera.position;
+        float3 atRight = camera.focal.x / position.z * atJacobianX;
+        float3 atDown = camera.focal.y / position.z * atJacobianY;
+        atView = float3x3(atPosition.x * offset + atRight, atPosition.y * offset + atDown,
+                          atPosition.z * offset - slope.x * atRight - slope.y * atDown);
         return result;
     }
 }

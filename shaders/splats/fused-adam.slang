@@ -1,8 +1,7 @@
 // The backward pass of `project` and an Adam step in one, so that no parameter's gradient is stored.
 import graphrun;
 import adam_step;
-import harmonics;
-import projection;
+import projection_backward;
 
 struct Rates
 {
@@ -14,8 +13,20 @@ struct Rates
     [Default("1.25e-4")] float sh; // the higher degrees
 }
 
-uniform Node forward; // the `project` node
+// A column that is stepped less often has its gradients summed in between.
+struct Cadence
+{
+    [Default("batch")] [Range("1", "1e6")] uint means;
+    [Default("batch")] [Range("1", "1e6")] uint scales;
+    [Default("batch")] [Range("1", "1e6")] uint rotations;
+    [Default("batch")] [Range("1", "1e6")] uint opacity;
+    [Default("batch")] [Range("1", "1e6")] uint sh0;
+    [Default("batch")] [Range("1", "1e6")] uint sh;
+}
+
 uniform Rates lr;
+[Default("1")] [Range("1", "1e6")] uniform uint batch; // steps, and so views, to one update
+uniform Cadence every;
 uniform Adam adam;
 
 [Default("forward.means")] uniform Update<float3> means;
@@ -23,13 +34,6 @@ uniform Adam adam;
 [Default("forward.rotations")] uniform Update<float4> rotations;
 [Default("forward.opacity_logits")] uniform Update<float> opacity_logits;
 [Default("forward.sh")] uniform Update<float4> sh;
-[Default("forward.camera")] uniform In<Camera> camera;
-[Default("forward.sh_degree")] [Range("0", "3")] uniform uint sh_degree;
-[Default("forward.antialiased")] [SpecializationConstant] const bool antialiased = false;
-[Default("forward.footprints")] uniform In<Footprint> footprints;
-[Default("forward.rgb")] uniform In<float3> rgb;
-[Default("footprints.grad")] uniform In<Footprint> footprint_gradients;
-[Default("rgb.grad")] uniform In<float3> rgb_gradients;
 
 // Regularisers add straight to a parameter's gradient, and so reach unseen splats too.
 [Default("means.grad")] uniform In<float3> mean_gradients;
@@ -50,30 +54,69 @@ uniform Adam adam;
 [Column("means", "reset")] [Shape("12")] [Interleaved] uniform Update<float4> sh_first_moments;
 [Column("means", "reset")] [Shape("12")] [Interleaved] uniform Update<float4> sh_second_moments;
 
+[If("every.means > 1")] [Column("means", "reset")] uniform Update<float3> mean_sums;
+[If("every.scales > 1")] [Column("means", "reset")] uniform Update<float3> scale_sums;
+[If("every.rotations > 1")] [Column("means", "reset")] uniform Update<float4> rotation_sums;
+[If("every.opacity > 1")] [Column("means", "reset")] uniform Update<float> opacity_sums;
+[If("every.sh0 > 1 or every.sh > 1")] [Column("means", "reset")] [Shape("12")] [Interleaved]
+uniform Update<float4> sh_sums;
+[Connected("mean_sums")] [SpecializationConstant] const bool has_mean_sums = false;
+[Connected("scale_sums")] [SpecializationConstant] const bool has_scale_sums = false;
+[Connected("rotation_sums")] [SpecializationConstant] const bool has_rotation_sums = false;
+[Connected("opacity_sums")] [SpecializationConstant] const bool has_opacity_sums = false;
+[Connected("sh_sums")] [SpecializationConstant] const bool has_sh_sums = false;
+
 // Steps the colour's coefficients, and returns the gradient that the colour gives the mean.
 // Degrees not yet in use have no gradient and no momentum, so skipping them changes nothing.
 float3 stepColour(uint row, float3 offset, float3 gradient)
 {
-    float basis[16] = shBasis(offset * rsqrt(max(dot(offset, offset), 1e-30)), sh_degree);
-    float atBasis[16] = {};
+    ColourGradient colour = ColourGradient(offset, sh_degree, gradient);
     [ForceUnroll]
     for (uint quad = 0; quad < SH_QUADS; quad++)
         if (quad < shQuads(sh_degree) || has_sh_gradients) {
             float4 coefficients = sh[row, quad];
-            Moments<float4> moments = { sh_first_moments[row, quad], sh_second_moments[row, quad] };
-            float4 atCoefficients = has_sh_gradients ? sh_gradients[row, quad] : float4(0);
-            [ForceUnroll]
-            for (uint k = 0; k < 4; k++) {
-                uint n = 4 * quad + k;
-                atCoefficients[k] += basis[n / 3] * gradient[n % 3];
-                atBasis[n / 3] += coefficients[k] * gradient[n % 3];
+            float4 atCoefficients = colour.atQuad(quad, coefficients);
+            if (has_sh_gradients)
+                atCoefficients += sh_gradients[row, quad];
+            Adam own = adam;
+            if (!has_sh_sums || own.isDue(quad == 0 ? every.sh0 : every.sh, sh_sums, row, quad, atCoefficients)) {
+                Moments<float4> moments = { sh_first_moments[row, quad], sh_second_moments[row, quad] };
+                float4 rates = float4(float3(quad == 0 ? lr.sh0 : lr.sh), lr.sh);
+                sh[row, quad] = own.step(coefficients, atCoefficients, rates, moments);
+                sh_first_moments[row, quad] = moments.first;
+                sh_second_moments[row, quad] = moments.second;
             }
-            float4 rates = float4(float3(quad == 0 ? lr.sh0 : lr.sh), lr.sh);
-            sh[row, quad] = adam.step(coefficients, atCoefficients, rates, moments);
-            sh_first_moments[row, quad] = moments.first;
-            sh_second_moments[row, quad] = moments.second;
         }
-    return shOffsetGradient(offset, sh_degree, atBasis);
+    return colour.atOffset();
+}
+
+void stepGeometry(uint row, Geometry splat, Geometry gradient)
+{
+    // Loaded together, so that their waits overlap.
+    var ofMean = mean_moments[row];
+    var ofScale = scale_moments[row];
+    var ofRotation = rotation_moments[row];
+    var ofOpacity = opacity_moments[row];
+    Adam own = adam;
+    if (!has_mean_sums || own.isDue(every.means, mean_sums, row, 0, gradient.mean)) {
+        means[row] = own.step(splat.mean, gradient.mean, float3(lr.means), ofMean);
+        mean_moments[row] = ofMean;
+    }
+    own = adam;
+    if (!has_scale_sums || own.isDue(every.scales, scale_sums, row, 0, gradient.logScale)) {
+        log_scales[row] = own.step(splat.logScale, gradient.logScale, float3(lr.scales), ofScale);
+        scale_moments[row] = ofScale;
+    }
+    own = adam;
+    if (!has_rotation_sums || own.isDue(every.rotations, rotation_sums, row, 0, gradient.rotation)) {
+        rotations[row] = own.step(splat.rotation, gradient.rotation, float4(lr.rotations), ofRotation);
+        rotation_moments[row] = ofRotation;
+    }
+    own = adam;
+    if (!has_opacity_sums || own.isDue(every.opacity, opacity_sums, row, 0, gradient.opacityLogit)) {
+        opacity_logits[row] = own.step(splat.opacityLogit, gradient.opacityLogit, lr.opacity, ofOpacity);
+        opacity_moments[row] = ofOpacity;
+    }
 }
 
 [Threads("len(means)")]
@@ -84,36 +127,17 @@ void main()
     if (row >= means.rows)
         return;
     Geometry splat = { means[row], log_scales[row], rotations[row], opacity_logits[row] };
-    Geometry gradient = { float3(0), float3(0), float4(0), 0 };
-    float3 atColour = float3(0);
-    bool visible = footprints[row].visible;
-    if (visible) {
-        gradient = Projection(splat, camera[0], antialiased).backward(footprints[row], footprint_gradients[row]);
-        atColour = select(rgb[row] > 0, rgb_gradients[row], float3(0));
-    }
-    float3 throughColour = stepColour(row, splat.mean - camera[0].position, atColour);
-    if (visible)
-        gradient.mean += throughColour;
-
+    SplatGradient gradient = gradientOf(row, splat);
+    float3 throughColour = stepColour(row, splat.mean - camera[0].position, gradient.colour);
+    Geometry atGeometry = gradient.geometry;
+    atGeometry.mean += throughColour;
     if (has_mean_gradients)
-        gradient.mean += mean_gradients[row];
+        atGeometry.mean += mean_gradients[row];
     if (has_scale_gradients)
-        gradient.logScale += scale_gradients[row];
+        atGeometry.logScale += scale_gradients[row];
     if (has_rotation_gradients)
-        gradient.rotation += rotation_gradients[row];
+        atGeometry.rotation += rotation_gradients[row];
     if (has_opacity_gradients)
-        gradient.opacityLogit += opacity_gradients[row];
-
-    var ofMean = mean_moments[row];
-    var ofScale = scale_moments[row];
-    var ofRotation = rotation_moments[row];
-    var ofOpacity = opacity_moments[row];
-    means[row] = adam.step(splat.mean, gradient.mean, float3(lr.means), ofMean);
-    log_scales[row] = adam.step(splat.logScale, gradient.logScale, float3(lr.scales), ofScale);
-    rotations[row] = adam.step(splat.rotation, gradient.rotation, float4(lr.rotations), ofRotation);
-    opacity_logits[row] = adam.step(splat.opacityLogit, gradient.opacityLogit, lr.opacity, ofOpacity);
-    mean_moments[row] = ofMean;
-    scale_moments[row] = ofScale;
-    rotation_moments[row] = ofRotation;
-    opacity_moments[row] = ofOpacity;
+        atGeometry.opacityLogit += opacity_gradients[row];
+    stepGeometry(row, splat, atGeometry);
 }

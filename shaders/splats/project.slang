@@ -18,6 +18,8 @@ uniform Node view;   // supplies camera, width and height: a data set, or its `t
 
 [Shape("len(means)")] uniform Out<Footprint> footprints;
 [Shape("len(means)")] uniform Out<float3> rgb;
+[Shape("len(means)")] uniform Out<float> depth; // along the camera's axis
+[Connected("depth")] [SpecializationConstant] const bool has_depth = false;
 
 float3 colourOf(uint row, float3 direction)
 {
@@ -45,6 +47,8 @@ void main()
     Geometry splat = { means[row], log_scales[row], rotations[row], opacity_logits[row] };
     Footprint footprint = Projection(splat, camera[0], antialiased).footprint();
     footprints[row] = footprint;
+    if (has_depth)
+        depth[row] = footprint.depth;
     float3 colour = float3(0);
     if (footprint.visible)
         colour = colourOf(row, normalize(splat.mean - camera[0].position));

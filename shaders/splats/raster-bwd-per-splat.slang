@@ -22,17 +22,21 @@ void addToGradients(BlockSplat splat, SplatSums sums)
     for (uint term = 0; term < FOOTPRINT_TERMS; term++)
         footprint_gradients.addComponent(splat.tag, term, footprint[term]);
     colour_gradients.add(splat.tag, sums.colour);
+    sums.addToOptionalGradients(splat.tag);
 }
 
 void runBatch(Segment segment, uint first, uint perLane)
 {
     uint lane = localIndex();
     uint lanes = min((segment.count - first + perLane - 1) / perLane, SUBGROUP);
-    BlockSplat splats[MOST_PER_LANE] = {};
-    SplatSums sums[MOST_PER_LANE] = {};
+    BlockSplat splats[MOST_PER_LANE];
+    Channels channels[MOST_PER_LANE];
+    SplatSums sums[MOST_PER_LANE];
     [ForceUnroll]
     for (uint k = 0; k < MOST_PER_LANE; k++) {
-        splats[k] = segment.load(k < perLane ? first + lane * perLane + k : ~0u);
+        uint contributor = k < perLane ? first + lane * perLane + k : ~0u;
+        splats[k] = loadSplat(segment, contributor);
+        channels[k] = loadChannels(segment, contributor);
         sums[k] = SplatSums.zero();
     }
 
@@ -44,13 +48,13 @@ void runBatch(Segment segment, uint first, uint perLane)
         if (lane == 0)
             handed = tick < BLOCK_PIXELS ? waiting[pixel] : float2(-1, 0);
         PixelState state = { handed.x, handed.y };
-        float3 gradient = pixelGradient(pixel);
+        PixelGradient gradient = pixelGradient(pixel);
         [ForceUnroll]
         for (uint k = 0; k < MOST_PER_LANE; k++)
             if (k < perLane) {
                 float2 uv = splats[k].uv(float2(pixelOffset(pixel)));
-                float2 contribution = state.pass(splats[k].rawAlpha(uv), splats[k].colour, gradient);
-                sums[k].colour += contribution.x * gradient;
+                float2 contribution = state.pass(splats[k].rawAlpha(uv), gradient.times(splats[k].colour, channels[k]));
+                sums[k].addPixel(splats[k], uv, contribution, gradient);
                 sums[k].addRow(contribution.y * float3(1, uv.x, uv.x * uv.x), uv.y);
             }
         handed = float2(state.transmittance, state.remaining);
@@ -72,7 +76,7 @@ void main()
     if (segment.count == 0)
         return;
     for (uint pixel = localIndex(); pixel < BLOCK_PIXELS; pixel += SUBGROUP) {
-        PixelState state = segment.startPixel(pixel);
+        PixelState state = startPixel(segment, pixel);
         waiting[pixel] = float2(state.transmittance, state.remaining);
     }
     for (uint first = 0; first < segment.count;) {

@@ -8,10 +8,11 @@ static const uint PARTS = SUBGROUP / ROUND;  // lanes that share a splat in the 
 static const uint STRIDE = BLOCK_PIXELS + 2; // padded, so that these lanes meet in no bank
 
 groupshared BlockSplat staged[BATCH];
+groupshared Channels stagedChannels[BATCH];
 groupshared float2 contributions[ROUND * STRIDE];
 
 static PixelState states[LANE_PIXELS];
-static float3 gradients[LANE_PIXELS];
+static PixelGradient gradients[LANE_PIXELS];
 
 // Stores come last: a compiler will not lift one splat's loads over the stores of the one before.
 void walkPixels(uint first)
@@ -20,10 +21,11 @@ void walkPixels(uint first)
     [ForceUnroll]
     for (uint i = 0; i < ROUND; i++) {
         BlockSplat splat = staged[first + i];
+        Channels channels = feature_channels > 0 ? stagedChannels[first + i] : Channels.zero();
         [unroll]
         for (uint k = 0; k < LANE_PIXELS; k++) {
             float alpha = splat.rawAlpha(splat.uv(float2(lanePixelOffset(k))));
-            results[i][k] = states[k].pass(alpha, splat.colour, gradients[k]);
+            results[i][k] = states[k].pass(alpha, gradients[k].times(splat.colour, channels));
         }
     }
     [ForceUnroll]
@@ -43,19 +45,16 @@ SplatSums sumOverPixels(BlockSplat splat, uint index, uint part)
         [ForceUnroll]
         for (uint x = 0; x < BLOCK; x++) {
             float2 contribution = contributions[index * STRIDE + x * BLOCK + y];
-            float u = splat.uv(float2(x, y)).x;
-            float du = contribution.y * u;
-            row += float3(contribution.y, du, du * u);
-            sums.colour += contribution.x * pixelGradient(x * BLOCK + y);
+            float2 uv = splat.uv(float2(x, y));
+            float du = contribution.y * uv.x;
+            row += float3(contribution.y, du, du * uv.x);
+            sums.addPixel(splat, uv, contribution, pixelGradient(x * BLOCK + y));
         }
         sums.addRow(row, splat.uv(float2(0, y)).y);
     }
     [unroll]
-    for (uint distance = ROUND; distance < SUBGROUP; distance *= 2) {
-        sums.colour += WaveShuffle(sums.colour, localIndex() ^ distance);
-        sums.low += WaveShuffle(sums.low, localIndex() ^ distance);
-        sums.second += WaveShuffle(sums.second, localIndex() ^ distance);
-    }
+    for (uint distance = ROUND; distance < SUBGROUP; distance *= 2)
+        sums.addLane(localIndex() ^ distance);
     return sums;
 }
 
@@ -82,6 +81,8 @@ void addToGradients(BlockSplat splat, SplatSums sums, uint part)
     for (uint first = 0; first < 3; first += PARTS)
         if (first + part < 3)
             colour_gradients.addComponent(splat.tag, first + part, pick(colour, first + part));
+    if (part == 0)
+        sums.addToOptionalGradients(splat.tag);
 }
 
 [Groups("len(hits)")]
@@ -94,7 +95,7 @@ void main()
     uint lane = localIndex();
     [unroll]
     for (uint k = 0; k < LANE_PIXELS; k++) {
-        states[k] = segment.startPixel(k * SUBGROUP + lane);
+        states[k] = startPixel(segment, k * SUBGROUP + lane);
         gradients[k] = pixelGradient(k * SUBGROUP + lane);
     }
     for (uint first = 0; first < segment.count; first += ROUND) {
@@ -102,8 +103,11 @@ void main()
         if (first % BATCH == 0) {
             [unroll]
             for (uint i = 0; i < BATCH; i += SUBGROUP)
-                if (i + lane < BATCH)
-                    staged[i + lane] = segment.load(first + i + lane);
+                if (i + lane < BATCH) {
+                    staged[i + lane] = loadSplat(segment, first + i + lane);
+                    if (feature_channels > 0)
+                        stagedChannels[i + lane] = loadChannels(segment, first + i + lane);
+                }
             GroupMemoryBarrierWithGroupSync();
         }
         walkPixels(first % BATCH);

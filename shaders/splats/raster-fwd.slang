@@ -2,10 +2,13 @@
 // A subgroup takes 8 x 8 pixels, and stops when all of them are opaque (see blending.slang).
 import graphrun;
 import blending;
+import features;
 
 struct Features
 {
     [Shape("len(footprints)")] In<float3> rgb;
+    [Each("features", "features.*")] [AnyFloats] [Shape("len(footprints), ...")]
+    In<float> more[MOST_FEATURES]; // any others, a row for each splat
 }
 
 uniform Node tiles; // a `sort` node, which supplies the next five
@@ -14,13 +17,17 @@ uniform Node tiles; // a `sort` node, which supplies the next five
 [Default("tiles.width")] uniform uint width;
 [Default("tiles.height")] uniform uint height;
 [Default("tiles.footprints")] uniform In<Footprint> footprints;
-uniform Features features; // what is blended: {rgb: ...}
+uniform Features features; 
 
 [Shape("height, width")] uniform Out<float3> rgb;
 [Shape("shape(rgb)")] uniform Out<float> alpha;
+[Each("features", "*")] [AnyFloats] [Like("features.*")] [Shape("height, width")]
+uniform Out<float> images[MOST_FEATURES]; // each of the other features, blended
 [Shape("4 * (len(lists) // 256 + len(starts) - 1), 8")] uniform Out<uint> hits; // for raster-bwd
 [Shape("len(hits)")] uniform Out<uint> owners;                                               // for raster-bwd
 [Shape("len(lists) // 256 + 1, 256")] uniform Out<float4> checkpoints;                // for raster-bwd
+[If("features.more > 0")] [Shape("len(checkpoints), features.more, 256")]
+uniform Out<float> feature_checkpoints; // for raster-bwd
 [Connected("alpha")] [SpecializationConstant] const bool has_alpha = false;
 [Connected("hits")] [SpecializationConstant] const bool has_hits = false;
 [Connected("owners")] [SpecializationConstant] const bool has_owners = false;
@@ -30,11 +37,31 @@ static const uint LANE_ENTRIES = (BATCH + SUBGROUP - 1) / SUBGROUP;
 static const uint UNROLL = 2;
 
 groupshared BlockSplat staged[BATCH + UNROLL];
+groupshared Channels stagedChannels[BATCH + UNROLL];
 
 struct Entry
 {
     Footprint footprint;
     float3 colour;
+    Channels channels;
+}
+
+Entry loadEntry(uint splat)
+{
+    Entry entry = { footprints[splat], features.rgb[splat], Channels.zero() };
+    [unroll]
+    for (uint c = 0; c < feature_channels; c++) {
+        ChannelPlace place = placeOf(c, features.more);
+        entry.channels.values[c] = features.more[place.feature][splat, place.k];
+    }
+    return entry;
+}
+
+void stage(uint slot, BlockSplat splat, Channels channels)
+{
+    staged[slot] = splat;
+    if (feature_channels > 0)
+        stagedChannels[slot] = channels;
 }
 
 // Walks a tile's list with the loads running ahead of their use: splats by one batch, and their
@@ -66,7 +93,7 @@ struct ListReader
     {
         [unroll]
         for (uint k = 0; k < LANE_ENTRIES; k++) {
-            entries[k] = Entry(footprints[upcoming[k]], features.rgb[upcoming[k]]);
+            entries[k] = loadEntry(upcoming[k]);
             upcoming[k] = splatAt(position + BATCH, k);
         }
     }
@@ -85,12 +112,12 @@ struct ListReader
             bool reaches = bit < min(BATCH, end - position) && span.y >= corner.x && span.x <= corner.x + (BLOCK - 1);
             uint reaching = WaveActiveBallot(reaches).x;
             if (reaches)
-                staged[count + countbits(reaching & ((1u << bit % SUBGROUP) - 1))] =
-                    BlockSplat(entries[k].footprint, entries[k].colour, origin, 1u << bit);
+                stage(count + countbits(reaching & ((1u << bit % SUBGROUP) - 1)),
+                      BlockSplat(entries[k].footprint, entries[k].colour, origin, 1u << bit), entries[k].channels);
             count += countbits(reaching);
         }
         if (localIndex() < UNROLL)
-            staged[count + localIndex()] = BlockSplat.none();
+            stage(count + localIndex(), BlockSplat.none(), Channels.zero());
         position += BATCH;
         load();
         GroupMemoryBarrierWithGroupSync();
@@ -100,6 +127,7 @@ struct ListReader
 
 // The lane's pixels: colour so far, and transmittance.
 static float4 pixels[LANE_PIXELS];
+static Channels pixelChannels[LANE_PIXELS];
 
 // Returns the bits of the entries that reached a pixel.
 uint blendStaged(uint count)
@@ -117,6 +145,8 @@ uint blendStaged(uint count)
                 // A splat that ends the pixel counts too, or the backward pass would go on past it.
                 greatest = max(greatest, pixels[k].w - transmittance);
                 pixels[k] = float4(pixels[k].rgb + weight * splat.colour, transmittance);
+                if (feature_channels > 0)
+                    pixelChannels[k].addScaled(weight, stagedChannels[first + i]);
             }
             used |= greatest > 0 ? splat.tag : 0;
         }
@@ -133,6 +163,32 @@ bool anyPixelOpen()
     return WaveActiveAnyTrue(open);
 }
 
+void saveCheckpoint(uint checkpoint, uint block)
+{
+    [unroll]
+    for (uint k = 0; k < LANE_PIXELS; k++) {
+        uint pixel = block * BLOCK_PIXELS + k * SUBGROUP + localIndex();
+        checkpoints[checkpoint, pixel] = pixels[k];
+        [unroll]
+        for (uint c = 0; c < feature_channels; c++)
+            if (feature_checkpoints.rows > 0)
+                feature_checkpoints[checkpoint, c * TILE * TILE + pixel] = pixelChannels[k].values[c];
+    }
+}
+
+void writePixel(uint pixel, float4 colour, Channels channels)
+{
+    rgb[pixel] = colour.rgb;
+    if (has_alpha)
+        alpha[pixel] = 1 - abs(colour.w);
+    [unroll]
+    for (uint c = 0; c < feature_channels; c++) {
+        ChannelPlace place = placeOf(c, features.more);
+        if (images[place.feature].rows > 0)
+            images[place.feature][place.inImage(pixel)] = channels.values[c];
+    }
+}
+
 // Returns the first of the tile's segments that was not reached.
 uint blendList(uint tile, uint block, uint2 origin, uint start, uint end)
 {
@@ -141,9 +197,7 @@ uint blendList(uint tile, uint block, uint2 origin, uint start, uint end)
     ListReader reader = ListReader(start, end);
     for (bool open = true; open && reader.position < end; segment++) {
         if (has_checkpoints && reader.position > start)
-            [unroll]
-            for (uint k = 0; k < LANE_PIXELS; k++)
-                checkpoints[segment - tile, block * BLOCK_PIXELS + k * SUBGROUP + lane] = pixels[k];
+            saveCheckpoint(segment - tile, block);
         uint ownWord = 0;
         for (uint word = 0; word < SEGMENT_WORDS && open && reader.position < end; word++) {
             uint used = blendStaged(reader.stageBatch(origin));
@@ -169,8 +223,10 @@ void main()
     uint2 size = uint2(width, height);
     uint2 origin = blockOrigin(tile, block, size.x);
     [unroll]
-    for (uint k = 0; k < LANE_PIXELS; k++)
+    for (uint k = 0; k < LANE_PIXELS; k++) {
         pixels[k] = float4(0, 0, 0, all(origin + lanePixelOffset(k) < size) ? 1 : -1);
+        pixelChannels[k] = Channels.zero();
+    }
 
     uint start = starts[tile];
     uint end = starts[tile + 1];
@@ -185,10 +241,7 @@ void main()
     [unroll]
     for (uint k = 0; k < LANE_PIXELS; k++) {
         uint2 at = origin + lanePixelOffset(k);
-        if (all(at < size)) {
-            rgb[at.y, at.x] = pixels[k].rgb;
-            if (has_alpha)
-                alpha[at.y, at.x] = 1 - abs(pixels[k].w);
-        }
+        if (all(at < size))
+            writePixel(at.y * width + at.x, pixels[k], pixelChannels[k]);
     }
 }

@@ -1,20 +1,14 @@
-// Part of `splats`: declares the parameter columns, and starts a round splat at each point.
+// Part of `splats`: starts a round splat at each point.
 import graphrun;
 import capture;
 import harmonics;
+import splat_columns;
 
-uniform Node table;
 uniform In<Point> points;
 uniform In<uint> order;
 [Shape("len(order)")] uniform In<float> distances;
 [Range("1e-6", "0.999")] uniform float opacity;
 [Range("1e-6", "1e6")] uniform float size;
-
-[Column("table", "copy")] uniform Out<float3> means;
-[Column("table", "copy")] uniform Out<float3> log_scales;
-[Column("table", "copy")] uniform Out<float4> rotations;
-[Column("table", "copy")] uniform Out<float> opacity_logits;
-[Column("table", "copy")] [Shape("12")] [Interleaved] uniform Out<float4> sh;
 
 static const float LEAST_DISTANCE = 1e-5; // points may coincide
 

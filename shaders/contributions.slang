@@ -1,0 +1,63 @@
+// A hook into the rasteriser: sums a value of your own over all pixels that each splat reached.
+//
+//     import contributions;
+//     [Column("table", "clear")] uniform Add<float> coverage;
+//
+//     struct Coverage : IContribution
+//     {
+//         static float value(uint2 pixel, uint splat, float weight) { return weight; }
+//         static void add(uint splat, float sum) { coverage.add(splat, sum); }
+//     }
+//
+//     [Groups("len(hits)")]
+//     [numthreads(SUBGROUP, 1, 1)]
+//     void main() { sumContributions<Coverage>(); }
+//
+// The node's `forward` is the raster-fwd node. It costs nothing in the steps where it does not run.
+module contributions;
+__exported import graphrun;
+__exported import segments;
+
+public interface IContribution
+{
+    // `weight` is the splat's share of the pixel, alpha times transmittance, and is above zero.
+    static float value(uint2 pixel, uint splat, float weight);
+    // Called with the sum over up to 64 pixels, from many threads at once.
+    static void add(uint splat, float sum);
+}
+
+groupshared BlockSplat staged[SUBGROUP];
+
+public void sumContributions<T : IContribution>()
+{
+    Segment segment = openSegment();
+    uint lane = localIndex();
+    if (segment.count == 0)
+        return;
+    float transmittances[LANE_PIXELS];
+    [unroll]
+    for (uint k = 0; k < LANE_PIXELS; k++)
+        transmittances[k] = segment.before(k * SUBGROUP + lane).w;
+
+    for (uint first = 0; first < segment.count; first += SUBGROUP) {
+        GroupMemoryBarrierWithGroupSync();
+        uint ownSplat = segment.splatAt(first + lane);
+        staged[lane] = BlockSplat(footprints[ownSplat], float3(0), segment.origin, ownSplat);
+        GroupMemoryBarrierWithGroupSync();
+        float ownSum = 0;
+        for (uint i = 0; i < min(segment.count - first, SUBGROUP); i++) {
+            BlockSplat splat = staged[i];
+            float sum = 0;
+            [unroll]
+            for (uint k = 0; k < LANE_PIXELS; k++) {
+                float weight = blend(splat.rawAlpha(splat.uv(float2(lanePixelOffset(k)))), transmittances[k]);
+                if (weight > 0)
+                    sum += T.value(segment.origin + lanePixelOffset(k), splat.tag, weight);
+            }
+            sum = WaveActiveSum(sum);
+            ownSum = lane == i ? sum : ownSum;
+        }
+        if (ownSum != 0)
+            T.add(ownSplat, ownSum);
+    }
+}

@@ -1,0 +1,74 @@
+// Walks again through what raster-fwd blended. A workgroup is one subgroup, and takes one segment
+// of one block (see blending.slang): dispatch with [Groups("len(hits)")] and SUBGROUP threads.
+module segments;
+import graphrun;
+__exported import blending;
+
+public uniform Node forward;
+[Default("forward.footprints")] public uniform In<Footprint> footprints;
+[Default("forward.lists")] public uniform In<uint> lists;
+[Default("forward.starts")] public uniform In<uint> starts;
+[Default("forward.hits")] public uniform In<uint> hits;
+[Default("forward.owners")] public uniform In<uint> owners;
+[Default("forward.checkpoints")] public uniform In<float4> checkpoints;
+[Default("forward.width")] public uniform uint width;
+[Default("forward.height")] public uniform uint height;
+
+// The splats of the segment that reached a pixel of the block, nearest first.
+groupshared uint contributors[SEGMENT];
+
+public struct Segment
+{
+    public uint count; // of contributors
+    public uint2 origin;
+    public uint2 checkpoint; // its row, 0 at the head of the list, and the block's place in it
+
+    public uint splatAt(uint contributor) { return contributors[min(contributor, count - 1)]; }
+
+    public bool isInImage(uint pixel) { return all(origin + pixelOffset(pixel) < uint2(width, height)); }
+
+    // The colour that a pixel had gathered before the segment, and its transmittance.
+    public float4 before(uint pixel)
+    {
+        float4 state = float4(0, 0, 0, isInImage(pixel) ? 1 : -1);
+        if (checkpoint.x > 0)
+            state = checkpoints[checkpoint.x, checkpoint.y + pixel];
+        return state;
+    }
+}
+
+// Lists the workgroup's contributors. They are ready after the next barrier.
+public Segment openSegment()
+{
+    Segment segment = { 0, uint2(0), uint2(0) };
+    uint index = groupIndex();
+    uint lane = localIndex();
+    uint ownWord = 0;
+    if (index < hits.rows && lane < SEGMENT_WORDS)
+        ownWord = hits[index, lane];
+    if (!WaveActiveAnyTrue(ownWord != 0))
+        return segment;
+
+    uint tile = owners[index];
+    uint start = starts[tile];
+    uint position = index / TILE_BLOCKS - firstSegment(tile, start);
+    segment.origin = blockOrigin(tile, index % TILE_BLOCKS, width);
+    if (position > 0)
+        segment.checkpoint = uint2(index / TILE_BLOCKS - tile, index % TILE_BLOCKS * BLOCK_PIXELS);
+    [ForceUnroll]
+    for (uint w = 0; w < SEGMENT_WORDS; w++) {
+        uint word = WaveShuffle(ownWord, w);
+        [unroll]
+        for (uint base = 0; base < BATCH; base += SUBGROUP) {
+            uint bit = base + lane;
+            // Loaded whether needed or not, so that the loads of all words overlap.
+            uint splat = lists[min(start + position * SEGMENT + w * BATCH + bit, lists.rows - 1)];
+            if (bit < BATCH && (word >> bit & 1) != 0)
+                contributors[segment.count + countbits(word & ((1u << bit) - 1))] = splat;
+        }
+        segment.count += countbits(word);
+    }
+    // Tells the compiler that all lanes agree, so that it keeps them together in the loops.
+    segment.count = WaveReadLaneFirst(segment.count);
+    return segment;
+}

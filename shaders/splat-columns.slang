@@ -1,0 +1,10 @@
+// The five parameter columns, for the kernels that give them their first values.
+module splat_columns;
+import graphrun;
+
+public uniform Node table;
+[Column("table", "copy")] public uniform Out<float3> means;
+[Column("table", "copy")] public uniform Out<float3> log_scales;
+[Column("table", "copy")] public uniform Out<float4> rotations;
+[Column("table", "copy")] public uniform Out<float> opacity_logits;
+[Column("table", "copy")] [Shape("12")] [Interleaved] public uniform Out<float4> sh;

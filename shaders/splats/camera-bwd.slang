@@ -1,0 +1,39 @@
+// The backward pass of `project` for its camera: adds to the gradient at its rotation and position.
+import graphrun;
+import projection_backward;
+import workgroup;
+
+[Default("forward.means")] uniform In<float3> means;
+[Default("forward.log_scales")] uniform In<float3> log_scales;
+[Default("forward.rotations")] uniform In<float4> rotations;
+[Default("forward.opacity_logits")] uniform In<float> opacity_logits;
+[Default("forward.sh")] uniform In<float4> sh;
+[Default("camera.grad")] uniform Add<Camera> camera_gradient;
+
+[Threads("len(means)")]
+[numthreads(GROUP_THREADS, 1, 1)]
+void main()
+{
+    // A Camera begins with the three rows of its rotation, and its position.
+    float3 terms[4] = {};
+    uint row = threadIndex();
+    if (row < means.rows) {
+        Geometry splat = { means[row], log_scales[row], rotations[row], opacity_logits[row] };
+        SplatGradient gradient = gradientOf(row, splat);
+        ColourGradient colour = ColourGradient(splat.mean - camera[0].position, sh_degree, gradient.colour);
+        if (any(gradient.colour != 0))
+            [ForceUnroll]
+            for (uint quad = 0; quad < SH_QUADS; quad++)
+                colour.atQuad(quad, sh[row, quad]);
+        terms = { gradient.view[0], gradient.view[1], gradient.view[2],
+                  -(gradient.geometry.mean + colour.atOffset()) };
+    }
+    float own = 0;
+    [ForceUnroll]
+    for (uint component = 0; component < 12; component++) {
+        float sum = groupSum(terms[component / 3][component % 3]);
+        own = localIndex() == component ? sum : own;
+    }
+    if (localIndex() < 12)
+        camera_gradient.addComponent(0, localIndex(), own);
+}
