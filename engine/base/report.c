@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <locale.h>
 #include <string.h>
@@ -131,6 +132,11 @@ gr_status gr_guard(struct context *context, gr_status (*work)(void *), void *arg
     return status == GR_OK && context->error_count ? GR_BAD_INPUT : status;
 }
 
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
 /* Insertions, deletions, replacements and swaps of neighbours. */
 static size_t edit_distance(const char *a, const char *b)
 {
@@ -142,7 +148,7 @@ static size_t edit_distance(const char *a, const char *b)
             int best = (int)(i + j);
             if (i && j) {
                 best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
-                best = MIN(best, cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+                best = MIN(best, cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
             }
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 best = MIN(best, cost[i - 2][j - 2] + 1);

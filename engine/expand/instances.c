@@ -113,6 +113,15 @@ static void instantiate(struct expander *expander, struct instance *instance, ui
         gr_instantiate_children(expander, instance, depth + 1);
 }
 
+/* What goes wrong inside a shipped composite, or a group in one, is told at the user's line. */
+static bool is_told_outside(const struct expander *expander, const struct instance *composite,
+                            const struct doc *child)
+{
+    if (composite->type)
+        return gr_starts_with(composite->type->path, expander->context->library.root);
+    return composite->path && composite->place.source != child->key_place.source;
+}
+
 void gr_instantiate_children(struct expander *expander, struct instance *composite, uint32_t depth)
 {
     const struct doc *nodes = gr_doc_get(composite->body, "nodes");
@@ -140,12 +149,7 @@ void gr_instantiate_children(struct expander *expander, struct instance *composi
                                       .scope = composite};
         if (composite->path)
             instance->path = gr_format(expander->arena, "%s/%s", composite->path, name);
-        /* What goes wrong inside a shipped composite is told at the user's line that uses it. */
-        if (composite->type &&
-            gr_starts_with(composite->type->path, expander->context->library.root))
-            instance->place = composite->place;
-        else if (!composite->type && composite->path &&
-                 composite->place.source != settings->key_place.source)
+        if (is_told_outside(expander, composite, settings))
             instance->place = composite->place;
         gr_push(expander->arena, &composite->children, instance);
         instantiate(expander, instance, depth);

@@ -25,8 +25,10 @@ void gr_leave(struct expander *expander)
 
 struct value gr_written(const struct doc *doc, struct instance *scope)
 {
+    if (!doc)
+        return (struct value){VALUE_NULL, .instance = scope};
     return (struct value){.kind = gr_doc_is_set(doc) ? VALUE_WRITTEN : VALUE_NULL,
-                          .place = doc ? doc->place : NOWHERE,
+                          .place = doc->place,
                           .doc = doc,
                           .instance = scope};
 }

@@ -192,7 +192,7 @@ typedef struct gr_load_params {
 typedef struct gr_graph gr_graph;
 
 /* Loads, checks and compiles a graph without touching Vulkan. Reports all the errors it finds. */
-gr_status gr_graph_load(const gr_load_params *params, gr_graph **graph);
+gr_status gr_graph_load(const gr_load_params *params, gr_graph **loaded);
 void gr_graph_free(gr_graph *graph);
 /* Order, barriers, lifetimes and offsets at the graph's present capacities. */
 void gr_graph_print_plan(const gr_graph *graph, FILE *out);

@@ -1,5 +1,7 @@
 #include "parse/doc.h"
 
+#include "base/files.h"
+
 #include <string.h>
 #include <yaml.h>
 
@@ -28,6 +30,18 @@ static struct place place_of(const struct reader *reader, yaml_mark_t mark)
     return (struct place){reader->source, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
+/* Causes of a syntax error that do not show in the line, as text pasted from a web page has. */
+static const char *hidden_cause(struct place place)
+{
+    size_t length = 0;
+    const char *line = gr_source_line(place.source, place.line, &length);
+    if (line && line[strspn(line, " ")] == '\t')
+        return "; indent with spaces, not tabs";
+    return strstr(place.source->text, "\xC2\xA0")
+               ? "; the file has no-break spaces (U+00A0), which YAML does not take for spaces"
+               : "";
+}
+
 static void next_event(struct reader *reader)
 {
     yaml_event_delete(&reader->event);
@@ -42,8 +56,9 @@ static void next_event(struct reader *reader)
         for (size_t i = 0; i < MIN(parser->problem_offset, reader->source->size); i++)
             place.line += reader->source->text[i] == '\n';
     }
-    gr_fatal(reader->context, "yaml", place, "not valid YAML: %s%s%s", parser->problem,
-             parser->context ? " " : "", parser->context ? parser->context : "");
+    gr_fatal(reader->context, "yaml", place, "not valid YAML: %s%s%s%s", parser->problem,
+             parser->context ? " " : "", parser->context ? parser->context : "",
+             hidden_cause(place));
 }
 
 static struct doc *copy_doc(struct context *context, const struct doc *doc)

@@ -201,11 +201,18 @@ static uint32_t choose(const VkPhysicalDevice *physicals, uint32_t count, const 
 
 static bool create_device(struct device *device, struct survey *survey)
 {
-    /* Everything that is offered is enabled, for users' kernels, but for the costly robustness. */
+    /* All that users' kernels could need is enabled, but not the costly robustness. */
     survey->features.features.robustBufferAccess = VK_FALSE;
     survey->features12.bufferDeviceAddressCaptureReplay = VK_FALSE;
-    survey->features13.robustImageAccess = VK_FALSE;
-    survey->features13.pNext = device->float_atomics ? &survey->atomics : NULL;
+    const VkPhysicalDeviceVulkan13Features offered = survey->features13;
+    survey->features13 = (VkPhysicalDeviceVulkan13Features){
+        .sType = offered.sType,
+        .pNext = device->float_atomics ? &survey->atomics : NULL,
+        .subgroupSizeControl = offered.subgroupSizeControl,
+        .computeFullSubgroups = offered.computeFullSubgroups,
+        .shaderZeroInitializeWorkgroupMemory = offered.shaderZeroInitializeWorkgroupMemory,
+        .shaderIntegerDotProduct = offered.shaderIntegerDotProduct,
+        .maintenance4 = offered.maintenance4};
     const char *extension = VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME;
     const float priority = 1;
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

@@ -68,7 +68,8 @@ bool gr_allocate(struct device *device, struct memory *memory, uint64_t bytes, b
     char doing[512];
     snprintf(doing, sizeof doing, "allocating %.1f MiB for %s, with %.1f MiB in use",
              (double)bytes / (1 << 20), purpose, (double)device->bytes / (1 << 20));
-    return gr_vk_ok(device, result, doing);
+    gr_vk_ok(device, result, doing);
+    return false;
 }
 
 void gr_release(struct device *device, struct memory *memory)

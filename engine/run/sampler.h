@@ -19,6 +19,6 @@ struct sampler {
 };
 
 uint32_t gr_sampler_choose(struct sampler *sampler);
-void gr_sampler_observe(struct sampler *sampler, uint32_t arm, double seconds, double work);
+void gr_sampler_observe(struct sampler *sampler, uint32_t index, double seconds, double work);
 
 #endif
