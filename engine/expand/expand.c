@@ -37,14 +37,15 @@ static bool is_off(const struct instance *instance)
 static void bind_all(struct expander *expander, struct instance *instance, struct timing outer)
 {
     instance->timing = gr_timing_of(expander, instance, outer);
-    if (!is_off(instance) || instance->type)
+    bool off = is_off(instance);
+    if (!off || instance->type)
         gr_complete_type(expander, instance);
     if (instance->broken)
         return;
     if (instance->scope)
         gr_check_settings(expander, instance);
     /* A node that is switched off needs no settings, and a host node then reads no file. */
-    if (is_off(instance))
+    if (off)
         return;
     uint32_t errors = expander->context->error_count;
     if (instance->body)

@@ -27,7 +27,7 @@ const char *gr_find_graph(struct context *context, const char *name, const char 
 
 static bool changes_type(const struct doc *base, const struct doc *over)
 {
-    static const char *const ways[] = {"use", "slang", "nodes", "variants"};
+    static const char *const ways[] = {"use", "slang", "map", "nodes", "variants"};
     bool was_node = false;
     bool other_way = false;
     for (size_t i = 0; i < COUNT_OF(ways); i++) {

@@ -157,6 +157,7 @@ static void extends_merges_removes_and_replaces(void **state)
                   "  b: {use: ramp, n: 5, start: \"either(start, 30)\"}\n"
                   "  retyped: {use: ramp, n: 6}\n"
                   "  grouped: {use: ramp, n: 6}\n"
+                  "  mapped: {map: x, x: a.values}\n"
                   "  dropped: {use: remember, source: a.values}\n"
                   "  sink: {use: remember, source: retyped.values}\n");
     harness_write(test, "base/second.yaml", "version: 1\nextends: first.yaml\nparams: {n: 40}\n");
@@ -165,6 +166,7 @@ static void extends_merges_removes_and_replaces(void **state)
                        "  a: {start: null}\n"
                        "  retyped: {use: blend, a: a.values}\n"
                        "  grouped: {nodes: {inner: {use: remember, source: a.values}}}\n"
+                       "  mapped: {use: ramp, n: 1}\n"
                        "  dropped: null\n";
     assert_string_equal(order_of(test, yaml), "a b retyped grouped/inner sink added");
     gr_graph *graph = load(test, yaml);
