@@ -1,4 +1,4 @@
-# Trains 3D Gaussian splats on a COLMAP capture:  graphrun train.yaml data=DIR out=DIR
+# Trains 3D Gaussian splats on a capture:  graphrun train.yaml data=DIR out=DIR
 version: 1
 params:
   data: null           # the capture; without it, the built-in sample scene

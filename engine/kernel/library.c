@@ -39,8 +39,8 @@ struct field *gr_find_field(const struct node_type *type, const char *name)
 
 bool gr_field_makes_buffer(const struct field *field)
 {
-    return field->kind == FIELD_PORT && field->access != ACCESS_READ && !field->fallback &&
-           (field->shape || field->table || field->like);
+    return field->kind == FIELD_PORT && !field->fallback &&
+           (field->table || (field->access != ACCESS_READ && (field->shape || field->like)));
 }
 
 bool gr_is_all_floats(struct element_type type)

@@ -1,0 +1,207 @@
+/* Each example, copied elsewhere, against the plain graph on the sample scene. */
+#include "data/checks.h"
+#include "support/files.h"
+#include "support/harness.h"
+
+#include <dirent.h>
+#include <math.h>
+
+enum { STEPS = 120, SAMPLE_POINTS = 4000 };
+
+static int open_harness(void **state)
+{
+    harness *test = harness_new();
+    harness_override(test, "out=%s", path_join(test->folder, "out"));
+    harness_override(test, "overwrite=true");
+    harness_override(test, "downscale=4");
+    harness_override(test, "steps=%d", STEPS);
+    /* One variant, so that a software driver has less to compile. */
+    harness_override(test, "raster-bwd.variant=per-splat");
+    *state = test;
+    return 0;
+}
+
+static int close_harness(void **state)
+{
+    harness_free(*state);
+    return 0;
+}
+
+/* Puts the example's files beside the test's graph, and its train.yaml under the name returned. */
+static const char *copy_example(harness *test, const char *name)
+{
+    const char *folder = path_join("examples", name);
+    DIR *directory = opendir(folder);
+    require(directory, "%s is missing", folder);
+    for (struct dirent *entry = readdir(directory); entry; entry = readdir(directory)) {
+        bool is_graph = strcmp(entry->d_name, "train.yaml") == 0;
+        if (is_graph || strstr(entry->d_name, ".slang"))
+            harness_write(test, is_graph ? "example.yaml" : entry->d_name,
+                          read_text(path_join(folder, entry->d_name)));
+    }
+    closedir(directory);
+    return "example.yaml";
+}
+
+/* Trains `base` with more nodes, one of which notes the number of splats after every step. */
+static void train(harness *test, const char *base, const char *nodes)
+{
+    const char *yaml = harness_format(test,
+                                      "version: 1\nextends: %s\nnodes:\n%s  tally: {use: note, "
+                                      "name: splats, value: len(splats.means)}\n",
+                                      base, nodes);
+    assert_int_equal(harness_run(test, yaml), GR_OK);
+}
+
+static double splats_after(const harness *test, size_t step)
+{
+    return harness_record_at(test, "splats", step)->value;
+}
+
+static double test_psnr(const harness *test)
+{
+    const char *key = "\"psnr\":";
+    const char *found = strstr(read_text(path_join(test->folder, "out/metrics.json")), key);
+    require(found, "metrics.json has no PSNR");
+    return strtod(found + strlen(key), NULL);
+}
+
+static void absolute_gradients_find_more_to_split(void **state)
+{
+    harness *test = *state;
+    const char *once = "  densify: {every: 20, from: 20, until: 21, threshold: 8e-4}\n";
+    harness_override(test, "steps=21");
+    train(test, "train.yaml", once);
+    double plain = splats_after(test, 20) - SAMPLE_POINTS;
+    train(test, copy_example(test, "absgrad"), once);
+    double absolute = splats_after(test, 20) - SAMPLE_POINTS;
+    print_message("new splats: %.0f plain, %.0f by absolute gradients\n", plain, absolute);
+    assert_true(plain > 0 && absolute > 1.2 * plain);
+}
+
+static void a_budget_is_followed_exactly(void **state)
+{
+    harness *test = *state;
+    const double cap = 6000;
+    harness_override(test, "steps=40");
+    harness_override(test, "max_splats=%.0f", cap);
+    train(test, copy_example(test, "budget"), "");
+    for (size_t step = 2; step <= 20; step += 2) {
+        double left = 1 - (double)step / 20;
+        assert_int_equal(splats_after(test, step),
+                         round(cap - (cap - SAMPLE_POINTS) * left * left));
+    }
+    assert_int_equal(splats_after(test, 39), cap);
+}
+
+static void pruning_by_importance_keeps_the_picture(void **state)
+{
+    harness *test = *state;
+    harness_override(test, "max_splats=8000");
+    train(test, "train.yaml", "");
+    double plain_count = splats_after(test, STEPS - 1);
+    double plain_psnr = test_psnr(test);
+    train(test, copy_example(test, "importance-prune"), "");
+    double count = splats_after(test, STEPS - 1);
+    print_message("plain: %.0f splats, %.2f dB; pruned: %.0f splats, %.2f dB\n", plain_count,
+                  plain_psnr, count, test_psnr(test));
+    /* The 1% of the weight that goes must be that of the lightest splats, so of many more. */
+    assert_true(count < 0.95 * plain_count);
+    assert_true(test_psnr(test) > plain_psnr - 0.3);
+}
+
+/* Darkens the photos of even views and brightens the odd, by as much. */
+static const char FLICKER[] =
+    "  flicker: {map: \"Rgba8(dot(uint4(saturate(float4(gain * photo.rgb, 1)) * 255 + 0.5), "
+    "uint4(1, 1 << 8, 1 << 16, 1 << 24)))\",\n"
+    "            import: capture, photo: scene.image, gain: \"0.7 + 0.6 * mod(scene.index, 2)\"}\n"
+    "  loss: {target: flicker.result}\n"
+    "  densify: null\n"
+    "  error: {use: note, name: error, value: loss.l1}\n";
+
+static double late_error(const harness *test)
+{
+    enum { LATE_STEPS = 20 };
+    size_t count = harness_record_count(test, "error");
+    double sum = 0;
+    for (size_t step = count - LATE_STEPS; step < count; step++)
+        sum += harness_record_at(test, "error", step)->value;
+    return sum / LATE_STEPS;
+}
+
+static void exposure_is_learned_without_shifting_colours(void **state)
+{
+    harness *test = *state;
+    harness_override(test, "steps=%d", 2 * STEPS);
+    train(test, "train.yaml", FLICKER);
+    double plain_error = late_error(test);
+    double plain_psnr = test_psnr(test);
+    train(
+        test, copy_example(test, "exposure"),
+        harness_format(
+            test,
+            "%s  keep: {use: capture, name: transforms, input: exposure.transforms, when: final}\n",
+            FLICKER));
+    print_message("plain: L1 %.4f, %.2f dB; with exposure: L1 %.4f, %.2f dB\n", plain_error,
+                  plain_psnr, late_error(test), test_psnr(test));
+    assert_true(late_error(test) < 0.8 * plain_error);
+    /* The test views do not flicker, so they show whether the splats' own colours have moved. */
+    assert_true(test_psnr(test) > plain_psnr);
+
+    const gr_array *transforms = harness_captured(test, "transforms");
+    const float *entries = transforms->data;
+    for (size_t view = 0; view < transforms->shape[0]; view++) {
+        double change_to_white = 0;
+        for (size_t entry = 0; entry < 12; entry++)
+            change_to_white += entries[12 * view + entry];
+        assert_true(view % 2 ? change_to_white > 0 : change_to_white < 0);
+    }
+}
+
+static void the_plug_in_logs_the_median(void **state)
+{
+    harness *test = *state;
+    test->load.library.search_path = PLUGIN_FOLDER;
+    harness_override(test, "steps=1");
+    /* Without a rate, every opacity stays where it started. */
+    train(test, copy_example(test, "host-node"),
+          "  splats: {opacity: 0.25}\n  fused-adam: {lr: {opacity: 0}}\n");
+    bool logged = false;
+    for (size_t i = 0; i < harness_message_count(test); i++)
+        logged |= strcmp(harness_message(test, i)->text,
+                         "step 0: median opacity 0.2500 of 4000 splats") == 0;
+    assert_true(logged);
+}
+
+static void depth_supervision_lowers_the_depth_error(void **state)
+{
+    harness *test = *state;
+    const char *measure = "  gap: {map: \"abs(a - b)\", a: raster-fwd.depth, b: scene.depth}\n"
+                          "  mean: {use: reduce, values: gap.result}\n"
+                          "  error: {use: note, name: error, value: mean.mean}\n";
+    harness_override(test, "max_splats=6000");
+    /* So short a run would leave a decaying weight no time to act. */
+    harness_override(test, "depth-loss.weight=1");
+    train(test, "depth.yaml", measure);
+    double supervised = late_error(test);
+    harness_override(test, "depth-loss.weight=0");
+    train(test, "depth.yaml", measure);
+    print_message("depth error: %.4f without its loss, %.4f with\n", late_error(test), supervised);
+    assert_true(supervised < 0.8 * late_error(test));
+}
+
+#define EXAMPLE_TEST(function) \
+    cmocka_unit_test_setup_teardown(function, open_harness, close_harness)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        EXAMPLE_TEST(absolute_gradients_find_more_to_split),
+        EXAMPLE_TEST(a_budget_is_followed_exactly),
+        EXAMPLE_TEST(pruning_by_importance_keeps_the_picture),
+        EXAMPLE_TEST(exposure_is_learned_without_shifting_colours),
+        EXAMPLE_TEST(the_plug_in_logs_the_median),
+        EXAMPLE_TEST(depth_supervision_lowers_the_depth_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
