@@ -183,6 +183,19 @@ static struct list keys_under(struct expander *expander, const struct instance *
     return keys;
 }
 
+/* A list takes any key of its group, and leaves out those that are null. */
+static bool is_list_group(struct expander *expander, const struct instance *instance,
+                          const char *prefix)
+{
+    if (instance->type)
+        EACH (const struct field, field, instance->type->fields)
+            if (field->kind == FIELD_LIST &&
+                gr_same(field->pattern->text, gr_format(expander->arena, "%s*", prefix)) &&
+                gr_same(prefix, gr_format(expander->arena, "%s.", field->keys->text)))
+                return true;
+    return false;
+}
+
 static void check_keys(struct expander *expander, struct instance *instance, struct value settings,
                        const char *prefix)
 {
@@ -190,7 +203,7 @@ static void check_keys(struct expander *expander, struct instance *instance, str
     EACH (const struct doc, setting, settings.doc->children) {
         if (!*prefix && gr_is_common_key(instance, setting->key))
             continue;
-        bool known = false;
+        bool known = is_list_group(expander, instance, prefix);
         EACH (const char, key, keys)
             known |= gr_same(key, setting->key);
         const char *name = gr_format(expander->arena, "%s%s", prefix, setting->key);

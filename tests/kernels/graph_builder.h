@@ -80,6 +80,11 @@ static inline void feed_uints(const char *name, const uint32_t *values, size_t c
     feed(name, array_of("uint", sizeof *values, count, values));
 }
 
+static inline void feed_floats(const char *name, const float *values, size_t count)
+{
+    feed(name, array_of("float", sizeof *values, count, values));
+}
+
 /* Keeps a buffer, such as "sort.keys", at the end of every step. */
 static inline void capture(const char *buffer)
 {
@@ -135,6 +140,24 @@ static inline float *narrow(const double *values, size_t count)
     for (size_t i = 0; i < count; i++)
         narrowed[i] = (float)values[i];
     return narrowed;
+}
+
+static inline float *random_floats(size_t count, double low, double high)
+{
+    float *values = NEW_ARRAY(float, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = random_between(low, high);
+    return values;
+}
+
+/* Adds NAME.column, an interleaved column of `pairs` float2 a row, in the table NAME_table. */
+static inline void add_interleaved_column(const char *name, const float *values, uint32_t rows,
+                                          uint32_t pairs)
+{
+    feed(TEXT("%s_given", name), (gr_array){"float2", 8, 2, {rows, pairs}, (void *)values});
+    add_node("%s_table: {use: table, rows: %u}", name, rows);
+    add_node("%s: {use: copy-column, when: setup, table: %s_table, given: %s_given.array}", name,
+             name, name);
 }
 
 static inline double *captured_floats(const char *buffer, size_t count)

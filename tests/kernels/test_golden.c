@@ -18,6 +18,7 @@ static const char *const SCENES[] = {"plain", "awkward", "deep", "antialiased"};
 static const char *const VARIANTS[] = {"two-pass", "per-splat"};
 static const char *const GRADIENT_FILES[KINDS] = {"grad_means", "grad_log_scales", "grad_quats",
                                                   "grad_opacity_logits", "grad_sh"};
+enum { WAYS = COUNT_OF(VARIANTS), GEOMETRY_KINDS = KINDS - 1 };
 
 typedef struct golden_scene {
     const char *name, *folder;
@@ -34,6 +35,7 @@ typedef struct step_result {
     double l1, ssim, loss;
     const footprint *footprint_gradients;
     const splat_row *gradients;
+    const double *absolute_gradients;
 } step_result;
 
 static io_report report;
@@ -131,7 +133,7 @@ static bool gradient_matches(const golden_scene *scene, const char *name, const 
                              size_t count)
 {
     double error = relative_error(actual, read_array(scene, name, count), count);
-    print_message(" %s %.1e", name + strlen("grad_"), error);
+    print_message(" %s %.1e", name, error);
     return error <= (scene->rounded ? ROUNDED_FILE_TOLERANCE : GRADIENT_TOLERANCE);
 }
 
@@ -158,15 +160,23 @@ static bool step_matches(const golden_scene *scene, const char *label, const ste
     return good;
 }
 
-static step_result twin_step(const golden_scene *scene)
+static raster_scene twin_flatten(const golden_scene *scene)
 {
     twin_view view = {scene->camera, 3, scene->antialiased};
     raster_scene flat = {scene->photo.width, scene->photo.height, scene->count,
-                         NEW_ARRAY(footprint, scene->count), NEW_ARRAY(double, 3 * scene->count)};
+                         NEW_ARRAY(footprint, scene->count),
+                         .colours = NEW_ARRAY(double, 3 * scene->count)};
     for (size_t i = 0; i < scene->count; i++) {
         flat.splats[i] = twin_footprint(&scene->splats[i], &view);
         twin_colour(&scene->splats[i], &view, flat.colours + 3 * i);
     }
+    return flat;
+}
+
+static step_result twin_step(const golden_scene *scene)
+{
+    twin_view view = {scene->camera, 3, scene->antialiased};
+    raster_scene flat = twin_flatten(scene);
     twin_image image = twin_raster_forward(&flat);
     twin_scores scores = twin_loss(image.rgb, &scene->photo, 0.2);
     raster_gradients at_flat = twin_raster_backward(&flat, scores.gradient);
@@ -175,8 +185,31 @@ static step_result twin_step(const golden_scene *scene)
         if (flat.splats[i].at[REACH] > 0)
             gradients[i] = twin_project_backward(&scene->splats[i], &view, &at_flat.footprints[i],
                                                  at_flat.colours + 3 * i);
-    return (step_result){image.rgb,   image.alpha, scores.gradient,    scores.l1,
-                         scores.ssim, scores.loss, at_flat.footprints, gradients};
+    return (step_result){image.rgb,          image.alpha, scores.gradient,
+                         scores.l1,          scores.ssim, scores.loss,
+                         at_flat.footprints, gradients,   at_flat.absolute};
+}
+
+/* The gradients of the mean depth, which is blended in the place of red. */
+static splat_row *twin_depth_gradients(const golden_scene *scene)
+{
+    twin_view view = {scene->camera, 3, scene->antialiased};
+    raster_scene flat = twin_flatten(scene);
+    size_t pixels = (size_t)flat.width * flat.height;
+    double *at_image = NEW_ARRAY(double, 3 * pixels);
+    for (size_t i = 0; i < pixels; i++)
+        at_image[3 * i] = 1 / (double)pixels;
+    for (size_t i = 0; i < scene->count; i++)
+        flat.colours[3 * i] = flat.splats[i].at[DEPTH];
+    raster_gradients at_flat = twin_raster_backward(&flat, at_image);
+    splat_row *gradients = NEW_ARRAY(splat_row, scene->count);
+    for (size_t i = 0; i < scene->count; i++) {
+        at_flat.footprints[i].at[DEPTH] = at_flat.colours[3 * i];
+        if (flat.splats[i].at[REACH] > 0)
+            gradients[i] = twin_project_backward(&scene->splats[i], &view, &at_flat.footprints[i],
+                                                 (double[3]){0});
+    }
+    return gradients;
 }
 
 static bool gradients_match_twins(const golden_scene *scene, const step_result *result)
@@ -203,24 +236,47 @@ static bool gradients_match_twins(const golden_scene *scene, const step_result *
     return good;
 }
 
-static void add_training_step(const golden_scene *scene, const char *variant)
+/* Everything but the loss. */
+static void add_pipeline(const golden_scene *scene, const char *variant, bool with_depth)
 {
     add_splats(scene->splats, scene->count);
     add_project(&scene->camera, TEXT("antialiased: %d", scene->antialiased));
-    feed_photo("photo", &scene->photo);
     add_node("cull: {use: cull, projected: project}");
     add_node("sort: {use: sort, pairs: cull}");
-    add_node("raster: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}");
-    add_node("loss: {use: loss, render: raster.rgb, target: photo.array}");
+    add_node("raster: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb, depth: %s}}",
+             with_depth ? "project.depth" : "null");
     add_node("backward: {use: raster-bwd, forward: raster, variant: %s}", variant);
     /* Without momentum, the first moment is the gradient itself. */
     add_node("optimizer: {use: fused-adam, forward: project, lr: {means: 1e-4}, adam: {beta1: 0}}");
+    if (with_depth)
+        capture("backward.absolute_gradients");
+    capture_training_state();
+}
+
+static void add_training_step(const golden_scene *scene, const char *variant, bool with_depth)
+{
+    add_pipeline(scene, variant, with_depth);
+    feed_photo("photo", &scene->photo);
+    add_node("loss: {use: loss, render: raster.rgb, target: photo.array}");
     const char *const buffers[] = {
         "raster.rgb", "raster.alpha", "raster.rgb.grad",        "loss.l1",
         "loss.ssim",  "loss.value",   "project.footprints.grad"};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         capture(buffers[i]);
-    capture_training_state();
+}
+
+/* Minus the distance to a far target is the mean depth, up to a constant. */
+static void add_mean_depth_step(const golden_scene *scene, const char *variant)
+{
+    uint32_t width = scene->photo.width, height = scene->photo.height;
+    size_t pixels = (size_t)width * height;
+    add_pipeline(scene, variant, true);
+    feed("far", (gr_array){"float", 4, 2, {height, width}, random_floats(pixels, 1e6, 2e6)});
+    add_node("loss: {use: depth-loss, render: raster.depth, target: far.array, weight: -1}");
+    feed("zeros", array_of("float3", 12, pixels, NEW_ARRAY(float, 3 * pixels)));
+    add_node("no_pull: {use: add-float3, values: zeros.array, sum: raster.rgb.grad}");
+    capture("raster.depth");
+    capture("raster.alpha");
 }
 
 static step_result captured_step(const golden_scene *scene)
@@ -240,13 +296,12 @@ static step_result captured_step(const golden_scene *scene)
 
 static void check_kernels(const char *const *names, size_t count)
 {
-    enum { WAYS = COUNT_OF(VARIANTS) };
     golden_scene *scenes = NEW_ARRAY(golden_scene, count);
     for (size_t i = 0; i < count; i++)
         scenes[i] = read_scene(names[i]);
     for (size_t i = 0; i < count * WAYS; i++) {
         select_case(i);
-        add_training_step(&scenes[i / WAYS], VARIANTS[i % WAYS]);
+        add_training_step(&scenes[i / WAYS], VARIANTS[i % WAYS], false);
     }
     run_steps(1);
     print_message("on %s\n", graph.harness->stats.device);
@@ -259,6 +314,33 @@ static void check_kernels(const char *const *names, size_t count)
             good &= gradients_match_twins(&scenes[i / WAYS], &result);
     }
     assert_true(good);
+}
+
+/* `twin` is NULL where the file is exact enough. */
+static bool matches_file_and_twin(const golden_scene *scene, const char *name, const double *actual,
+                                  const double *twin, size_t count)
+{
+    bool good = gradient_matches(scene, name, actual, count);
+    if (!twin)
+        return good;
+    double error = relative_error(actual, twin, count);
+    print_message(" (twin %.1e)", error);
+    return good && error <= GRADIENT_TOLERANCE;
+}
+
+static bool mean_depth_step_matches(const golden_scene *scene, const splat_row *twin)
+{
+    size_t pixels = (size_t)scene->photo.width * scene->photo.height, count = scene->count;
+    print_message("   ");
+    bool good = image_matches(scene, "depth", captured_floats("raster.depth", pixels), pixels);
+    const splat_row *gradients = captured_training_state(0).first_moments;
+    for (size_t i = 0; i < GEOMETRY_KINDS; i++) {
+        const struct parameter_kind *kind = &PARAMETER_KINDS[i];
+        good &= matches_file_and_twin(
+            scene, TEXT("depth_%s", GRADIENT_FILES[i]), get_column(gradients, count, kind),
+            twin ? get_column(twin, count, kind) : NULL, count * kind->width);
+    }
+    return good;
 }
 
 static void twins_match(void **state)
@@ -277,6 +359,39 @@ static void kernels_match(void **state)
 {
     (void)state;
     check_kernels(SCENES, COUNT_OF(SCENES));
+}
+
+/* Each scene and variant has two cases: the photo's loss, which depth must not disturb, and the
+ * mean depth. They connect the same optional ports, and so share their pipelines. */
+static void kernels_match_with_depth_and_absolute_gradients(void **state)
+{
+    (void)state;
+    golden_scene scenes[COUNT_OF(SCENES)];
+    for (size_t i = 0; i < COUNT_OF(SCENES); i++)
+        scenes[i] = read_scene(SCENES[i]);
+    for (size_t i = 0; i < COUNT_OF(SCENES) * WAYS; i++) {
+        select_case(2 * i);
+        add_training_step(&scenes[i / WAYS], VARIANTS[i % WAYS], true);
+        select_case(2 * i + 1);
+        add_mean_depth_step(&scenes[i / WAYS], VARIANTS[i % WAYS]);
+    }
+    run_steps(1);
+    bool good = true;
+    for (size_t i = 0; i < COUNT_OF(SCENES) * WAYS; i++) {
+        const golden_scene *scene = &scenes[i / WAYS];
+        select_case(2 * i);
+        step_result result = captured_step(scene);
+        good &= step_matches(scene, VARIANTS[i % WAYS], &result);
+        select_case(2 * i + 1);
+        good &= mean_depth_step_matches(scene, scene->rounded ? twin_depth_gradients(scene) : NULL);
+        select_case(2 * i);
+        good &= matches_file_and_twin(
+            scene, "absgrad_means2d",
+            captured_floats("backward.absolute_gradients", 2 * scene->count),
+            scene->rounded ? twin_step(scene).absolute_gradients : NULL, 2 * scene->count);
+        print_message("\n");
+    }
+    assert_true(good);
 }
 
 static void kernels_match_without_float_atomics(void **state)
@@ -298,6 +413,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GRAPH_TEST(twins_match),
         GRAPH_TEST(kernels_match),
+        GRAPH_TEST(kernels_match_with_depth_and_absolute_gradients),
         GRAPH_TEST(kernels_match_without_float_atomics),
         GRAPH_TEST(kernels_match_with_folded_dispatches),
     };

@@ -12,8 +12,14 @@ typedef struct raster_scene {
     uint32_t width, height;
     size_t count;
     footprint *splats;
-    double *colours; /* 3 a splat */
+    double *colours;       /* channels_of(scene) a splat */
+    size_t extra_channels; /* blended like the three colours, and stored after them */
 } raster_scene;
+
+static inline size_t channels_of(const raster_scene *scene)
+{
+    return 3 + scene->extra_channels;
+}
 
 typedef struct twin_image {
     double *rgb, *alpha;
@@ -24,6 +30,7 @@ typedef struct twin_image {
 typedef struct raster_gradients {
     footprint *footprints;
     double *colours;
+    double *absolute; /* at each centre, summed as absolute values pixel by pixel */
 } raster_gradients;
 
 /* One splat's part in one pixel. */
@@ -88,8 +95,8 @@ static inline pixel_layers find_layers(const raster_scene *scene, const footprin
 
 static inline twin_image twin_raster_forward(const raster_scene *scene)
 {
-    size_t pixels = (size_t)scene->width * scene->height;
-    twin_image image = {.rgb = NEW_ARRAY(double, 3 * pixels),
+    size_t pixels = (size_t)scene->width * scene->height, channels = channels_of(scene);
+    twin_image image = {.rgb = NEW_ARRAY(double, channels *pixels),
                         .alpha = NEW_ARRAY(double, pixels),
                         .tied = NEW_ARRAY(bool, pixels)};
     const footprint **order = order_by_depth(scene);
@@ -97,9 +104,10 @@ static inline twin_image twin_raster_forward(const raster_scene *scene)
     for (size_t pixel = 0; pixel < pixels; pixel++) {
         pixel_layers found = find_layers(scene, order, pixel, room);
         for (const layer *part = found.layers; part < found.layers + found.count; part++)
-            for (size_t channel = 0; channel < 3; channel++)
-                image.rgb[3 * pixel + channel] +=
-                    part->alpha * part->transmittance * scene->colours[3 * part->splat + channel];
+            for (size_t channel = 0; channel < channels; channel++)
+                image.rgb[channels * pixel + channel] +=
+                    part->alpha * part->transmittance *
+                    scene->colours[channels * part->splat + channel];
         image.alpha[pixel] = 1 - found.transmittance;
         image.tied[pixel] = found.tied;
         image.ended_pixels += found.ended;
@@ -110,13 +118,17 @@ static inline twin_image twin_raster_forward(const raster_scene *scene)
 }
 
 static inline void add_footprint_gradient(const footprint *splat, const layer *part,
-                                          double at_alpha, footprint *gradient)
+                                          double at_alpha, footprint *gradient, double absolute[2])
 {
     double u = part->uv[0], v = part->uv[1];
     double at_u = -at_alpha * part->alpha * u, at_v = -at_alpha * part->alpha * v;
     double sharpness_x = splat->at[SHARPNESS_X], sharpness_y = splat->at[SHARPNESS_Y];
-    gradient->at[CENTER_X] -= at_u * sharpness_x;
-    gradient->at[CENTER_Y] += at_u * sharpness_x * splat->at[SHEAR] - at_v * sharpness_y;
+    double at_center[2] = {-at_u * sharpness_x,
+                           at_u * sharpness_x * splat->at[SHEAR] - at_v * sharpness_y};
+    for (size_t axis = 0; axis < 2; axis++) {
+        gradient->at[CENTER_X + axis] += at_center[axis];
+        absolute[axis] += fabs(at_center[axis]);
+    }
     gradient->at[SHARPNESS_X] += at_u * u / sharpness_x;
     gradient->at[SHARPNESS_Y] += at_v * v / sharpness_y;
     gradient->at[SHEAR] -= at_u * sharpness_x * v / sharpness_y;
@@ -127,26 +139,30 @@ static inline void add_footprint_gradient(const footprint *splat, const layer *p
 static inline raster_gradients twin_raster_backward(const raster_scene *scene,
                                                     const double *at_image)
 {
+    size_t channels = channels_of(scene);
     raster_gradients gradients = {NEW_ARRAY(footprint, scene->count),
-                                  NEW_ARRAY(double, 3 * scene->count)};
+                                  NEW_ARRAY(double, channels * scene->count),
+                                  NEW_ARRAY(double, 2 * scene->count)};
+    double *behind = NEW_ARRAY(double, channels);
     const footprint **order = order_by_depth(scene);
     layer *room = NEW_ARRAY(layer, scene->count);
     for (size_t pixel = 0; pixel < (size_t)scene->width * scene->height; pixel++) {
         pixel_layers found = find_layers(scene, order, pixel, room);
-        double behind[3] = {0};
+        memset(behind, 0, channels * sizeof *behind);
         for (size_t i = found.count; i-- > 0;) {
             const layer *part = &found.layers[i];
             double at_alpha = 0;
-            for (size_t channel = 0; channel < 3; channel++) {
-                double colour = scene->colours[3 * part->splat + channel];
-                double reaching = at_image[3 * pixel + channel] * part->transmittance;
-                gradients.colours[3 * part->splat + channel] += reaching * part->alpha;
+            for (size_t channel = 0; channel < channels; channel++) {
+                double colour = scene->colours[channels * part->splat + channel];
+                double reaching = at_image[channels * pixel + channel] * part->transmittance;
+                gradients.colours[channels * part->splat + channel] += reaching * part->alpha;
                 at_alpha += reaching * (colour - behind[channel]);
                 behind[channel] += part->alpha * (colour - behind[channel]);
             }
             if (part->alpha < GREATEST_ALPHA)
                 add_footprint_gradient(&scene->splats[part->splat], part, at_alpha,
-                                       &gradients.footprints[part->splat]);
+                                       &gradients.footprints[part->splat],
+                                       gradients.absolute + 2 * part->splat);
         }
     }
     return gradients;
