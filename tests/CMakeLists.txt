@@ -22,3 +22,12 @@ target_link_libraries(median-opacity PRIVATE m)
 set_target_properties(median-opacity PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY plugins)
 target_compile_definitions(test_examples PRIVATE PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/plugins")
 add_dependencies(test_examples median-opacity)
+
+# Plug-ins see the public header only, and link to nothing.
+foreach(name running_sum no_node later_interface)
+    add_library(plugin-${name} MODULE kernels/plugins/${name}.c)
+    target_include_directories(plugin-${name} PRIVATE ${PROJECT_SOURCE_DIR}/engine/include)
+    set_target_properties(plugin-${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                          LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/test-plugins)
+    add_dependencies(test_plugins plugin-${name})
+endforeach()

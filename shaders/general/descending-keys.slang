@@ -12,6 +12,7 @@ void main()
     if (i >= values.rows)
         return;
     uint bits = asuint(values[i]);
+    bits = bits == 0x80000000 ? 0 : bits; // the two zeros are equal
     bool isNan = (bits & 0x7FFFFFFF) > 0x7F800000;
     keys[i] = isNan ? ~0u : bits >= 0x80000000 ? bits : 0x7FFFFFFF - bits;
 }
