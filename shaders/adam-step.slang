@@ -18,17 +18,23 @@ public struct Adam
     [Default("1 / sqrt(1 - adam.beta2 ** (step + 1))")] float second_correction;
     [Default("step + 1")] uint steps_done;
 
-    // For a parameter that is stepped only every so many steps. Adds the gradient to `sum`, and
-    // when a step is due, turns it into the sum's and sets the bias corrections for it.
+    // For a parameter that is stepped only every so many steps. Sets the bias corrections to match.
+    [mutating]
+    public bool isDue(uint every)
+    {
+        float updates = float(max(steps_done / every, 1));
+        first_correction = 1 / (1 - pow(max(beta1, 1e-30), updates));
+        second_correction = rsqrt(1 - pow(max(beta2, 1e-30), updates));
+        return steps_done % every == 0;
+    }
+
+    // Also keeps the sum of the gradients since the last update, and turns `gradient` into it.
     [mutating]
     public bool isDue<T : IArithmetic>(uint every, Update<T> sums, uint row, uint k, inout T gradient)
     {
         gradient = gradient + sums[row, k];
-        bool due = steps_done % every == 0;
+        bool due = isDue(every);
         sums[row, k] = due ? T(0) : gradient;
-        float updates = float(max(steps_done / every, 1));
-        first_correction = 1 / (1 - pow(max(beta1, 1e-30), updates));
-        second_correction = rsqrt(1 - pow(max(beta2, 1e-30), updates));
         return due;
     }
 

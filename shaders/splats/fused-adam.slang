@@ -66,6 +66,24 @@ uniform Update<float4> sh_sums;
 [Connected("opacity_sums")] [SpecializationConstant] const bool has_opacity_sums = false;
 [Connected("sh_sums")] [SpecializationConstant] const bool has_sh_sums = false;
 
+// The first float4 holds the base colour and one higher coefficient, and so has two cadences.
+void stepFirstQuadWhereDue(uint row, float4 coefficients, float4 gradient)
+{
+    Adam base = adam, higher = adam;
+    bool4 due = bool4(bool3(base.isDue(every.sh0)), higher.isDue(every.sh));
+    gradient += sh_sums[row, 0];
+    sh_sums[row, 0] = select(due, float4(0), gradient);
+    if (!any(due))
+        return;
+    Moments<float4> before = { sh_first_moments[row, 0], sh_second_moments[row, 0] };
+    Moments<float4> ofBase = before, ofHigher = before;
+    float4 stepped = float4(base.step(coefficients, gradient, float4(lr.sh0), ofBase).xyz,
+                            higher.step(coefficients, gradient, float4(lr.sh), ofHigher).w);
+    sh[row, 0] = select(due, stepped, coefficients);
+    sh_first_moments[row, 0] = select(due, float4(ofBase.first.xyz, ofHigher.first.w), before.first);
+    sh_second_moments[row, 0] = select(due, float4(ofBase.second.xyz, ofHigher.second.w), before.second);
+}
+
 // Steps the colour's coefficients, and returns the gradient that the colour gives the mean.
 // Degrees not yet in use have no gradient and no momentum, so skipping them changes nothing.
 float3 stepColour(uint row, float3 offset, float3 gradient)
@@ -79,7 +97,9 @@ float3 stepColour(uint row, float3 offset, float3 gradient)
             if (has_sh_gradients)
                 atCoefficients += sh_gradients[row, quad];
             Adam own = adam;
-            if (!has_sh_sums || own.isDue(quad == 0 ? every.sh0 : every.sh, sh_sums, row, quad, atCoefficients)) {
+            if (has_sh_sums && quad == 0) {
+                stepFirstQuadWhereDue(row, coefficients, atCoefficients);
+            } else if (!has_sh_sums || own.isDue(every.sh, sh_sums, row, quad, atCoefficients)) {
                 Moments<float4> moments = { sh_first_moments[row, quad], sh_second_moments[row, quad] };
                 float4 rates = float4(float3(quad == 0 ? lr.sh0 : lr.sh), lr.sh);
                 sh[row, quad] = own.step(coefficients, atCoefficients, rates, moments);

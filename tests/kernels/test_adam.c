@@ -1,4 +1,5 @@
-/* fused-adam, against finite differences of the projection's twin and a plain Adam. */
+/* fused-adam, against finite differences of the projection's twin and a plain Adam; and
+ * project-bwd against fused-adam. */
 #include "random_splats.h"
 
 static const double GRADIENT_TOLERANCE = 2e-4;
@@ -11,9 +12,18 @@ typedef struct adam_settings {
 
 static const adam_settings DEFAULTS = {0.9, 0.999, 1e-15, 1e-3, 5e-3, 1e-3, 5e-2, 2.5e-3, 1.25e-4};
 
+/* The steps to one update of the means, scales, rotations, opacity, sh0 and sh. */
+typedef struct cadence {
+    const char *yaml;
+    size_t every[6];
+} cadence;
+
+static const cadence EVERY_STEP = {"", {1, 1, 1, 1, 1, 1}};
+
 typedef struct adam_case {
     twin_view view; /* its degree is that of the first step, and rises by one in each */
     const adam_settings *settings;
+    const cadence *cadence;
     double weight_decay;
     splat_row *splats;
     footprint *at_footprints;
@@ -25,6 +35,7 @@ static adam_case make_case(int sh_degree, bool antialiased, size_t pulled)
 {
     adam_case test = {{oblique_camera(), sh_degree, antialiased},
                       &DEFAULTS,
+                      &EVERY_STEP,
                       .at_footprints = NEW_ARRAY(footprint, COUNT),
                       .at_colours = NEW_ARRAY(double, 3 * COUNT)};
     test.splats = random_splats(&test.view.camera, COUNT);
@@ -48,15 +59,21 @@ static const char *settings_text(const adam_settings *adam)
                 adam->opacity, adam->sh0, adam->sh);
 }
 
-static void add_case(const adam_case *test)
+static void add_pulled_splats(const adam_case *test)
 {
     add_splats(test->splats, COUNT);
     add_project(&test->view.camera, TEXT("sh_degree: 'min(%d + step, 3)', antialiased: %d",
                                          test->view.sh_degree, test->view.antialiased));
     add_pull(test->at_footprints, test->at_colours, COUNT, "1 - 0.375 * step");
+}
+
+static void add_case(const adam_case *test)
+{
+    add_pulled_splats(test);
     if (test->weight_decay > 0)
         add_node("decay: {use: weight-decay, splats: splats, weight: %g}", test->weight_decay);
-    add_node("optimizer: {use: fused-adam, forward: project, %s}", settings_text(test->settings));
+    add_node("optimizer: {use: fused-adam, forward: project, %s, %s}",
+             settings_text(test->settings), test->cadence->yaml);
     capture("project.footprints");
     capture_training_state();
 }
@@ -88,19 +105,40 @@ static void assert_rows_close(const char *what, const splat_row *actual, const s
                          COUNT * kind->width, GRADIENT_TOLERANCE);
 }
 
+/* In the order of `cadence`. */
+static size_t group_of(size_t parameter)
+{
+    const size_t ends[] = {LOG_SCALE, ROTATION, OPACITY_LOGIT, SH, SH + 3};
+    size_t group = 0;
+    while (group < COUNT_OF(ends) && parameter >= ends[group])
+        group++;
+    return group;
+}
+
+/* Which update of a parameter falls in that step, counted from 1; or 0 for none. */
+static size_t update_in(const adam_case *test, size_t parameter, size_t step)
+{
+    size_t every = test->cadence->every[group_of(parameter)];
+    return (step + 1) % every ? 0 : (step + 1) / every;
+}
+
 /* Second moments are compared by their roots, which are on the gradients' scale. */
-static void check_moments(const adam_settings *adam, const splat_row *gradients,
+static void check_moments(const adam_case *test, size_t step, splat_row *sums,
                           const training_state *before, const training_state *after)
 {
+    const adam_settings *adam = test->settings;
+    const splat_row *gradients = twin_gradients(test, before->values, step);
     splat_row *first = NEW_ARRAY(splat_row, COUNT);
     splat_row *roots = NEW_ARRAY(splat_row, COUNT), *actual_roots = NEW_ARRAY(splat_row, COUNT);
     for (size_t row = 0; row < COUNT; row++)
         for (size_t k = 0; k < PARAMETERS; k++) {
-            double gradient = gradients[row].at[k];
-            first[row].at[k] =
-                adam->beta1 * before->first_moments[row].at[k] + (1 - adam->beta1) * gradient;
-            roots[row].at[k] = sqrt(adam->beta2 * before->second_moments[row].at[k] +
-                                    (1 - adam->beta2) * gradient * gradient);
+            bool due = update_in(test, k, step) > 0;
+            double gradient = sums[row].at[k] + gradients[row].at[k];
+            double beta1 = due ? adam->beta1 : 1, beta2 = due ? adam->beta2 : 1;
+            sums[row].at[k] = due ? 0 : gradient;
+            first[row].at[k] = beta1 * before->first_moments[row].at[k] + (1 - beta1) * gradient;
+            roots[row].at[k] =
+                sqrt(beta2 * before->second_moments[row].at[k] + (1 - beta2) * gradient * gradient);
             actual_roots[row].at[k] = sqrt(after->second_moments[row].at[k]);
         }
     assert_rows_close("first moments", after->first_moments, first);
@@ -109,24 +147,23 @@ static void check_moments(const adam_settings *adam, const splat_row *gradients,
 
 static double rate_of(const adam_settings *adam, size_t parameter)
 {
-    if (parameter >= SH)
-        return parameter < SH + 3 ? adam->sh0 : adam->sh;
-    if (parameter >= ROTATION)
-        return parameter == OPACITY_LOGIT ? adam->opacity : adam->rotations;
-    return parameter >= LOG_SCALE ? adam->scales : adam->means;
+    const double rates[] = {adam->means,   adam->scales, adam->rotations,
+                            adam->opacity, adam->sh0,    adam->sh};
+    return rates[group_of(parameter)];
 }
 
 /* From the kernel's own moments, as Adam would blow up the rounding of a gradient near zero. */
-static void check_values(const adam_settings *adam, size_t step, const training_state *before,
+static void check_values(const adam_case *test, size_t step, const training_state *before,
                          const training_state *after)
 {
+    const adam_settings *adam = test->settings;
     for (size_t row = 0; row < COUNT; row++)
         for (size_t k = 0; k < PARAMETERS; k++) {
-            double first =
-                after->first_moments[row].at[k] / (1 - pow(adam->beta1, (double)step + 1));
-            double second =
-                after->second_moments[row].at[k] / (1 - pow(adam->beta2, (double)step + 1));
-            double change = rate_of(adam, k) * first / (sqrt(second) + adam->epsilon);
+            double update = (double)update_in(test, k, step);
+            double first = after->first_moments[row].at[k] / (1 - pow(adam->beta1, update));
+            double second = after->second_moments[row].at[k] / (1 - pow(adam->beta2, update));
+            double change =
+                update > 0 ? rate_of(adam, k) * first / (sqrt(second) + adam->epsilon) : 0;
             double expected = before->values[row].at[k] - change, actual = after->values[row].at[k];
             require(fabs(actual - expected) <= 1e-4 * fabs(change) + 0x1p-23 * fabs(expected),
                     "step %zu: parameter %zu of row %zu is %.9g, not %.9g", step, k, row, actual,
@@ -134,25 +171,35 @@ static void check_values(const adam_settings *adam, size_t step, const training_
         }
 }
 
-static void check_cases(const adam_case *tests, size_t count, uint32_t steps)
+static void add_cases(const adam_case *tests, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         select_case(i);
         add_case(&tests[i]);
     }
+}
+
+static void run_and_check(const adam_case *tests, size_t count, uint32_t steps)
+{
     run_steps(steps);
     for (size_t i = 0; i < count; i++) {
         select_case(i);
         training_state before = {COUNT, tests[i].splats, NEW_ARRAY(splat_row, COUNT),
                                  NEW_ARRAY(splat_row, COUNT)};
+        splat_row *sums = NEW_ARRAY(splat_row, COUNT);
         for (size_t step = 0; step < steps; step++) {
             training_state after = captured_training_state(step);
-            check_moments(tests[i].settings, twin_gradients(&tests[i], before.values, step),
-                          &before, &after);
-            check_values(tests[i].settings, step, &before, &after);
+            check_moments(&tests[i], step, sums, &before, &after);
+            check_values(&tests[i], step, &before, &after);
             before = after;
         }
     }
+}
+
+static void check_cases(const adam_case *tests, size_t count, uint32_t steps)
+{
+    add_cases(tests, count);
+    run_and_check(tests, count, steps);
 }
 
 /* How many rows of the selected case are visible in one step and not in a later one. */
@@ -214,6 +261,46 @@ static void a_regulariser_reaches_unseen_rows(void **state)
         assert_true(behind->at[k] != test.splats[COUNT - 1].at[k]);
 }
 
+/* After the first step of a batch, the sums of fused-adam are its gradients. They share this graph
+ * with project-bwd, since fused-adam takes long to compile. */
+static void sums_gradients_between_updates_as_project_bwd_gives_them(void **state)
+{
+    (void)state;
+    static const char *const sums[KINDS] = {"mean_sums", "scale_sums", "rotation_sums",
+                                            "opacity_sums", "sh_sums"};
+    const cadence cadences[] = {
+        {"batch: 2", {2, 2, 2, 2, 2, 2}},
+        {"batch: 2, every: {scales: 3, rotations: 4, opacity: 5, sh0: 1, sh: 3}",
+         {2, 3, 4, 5, 1, 3}},
+        {"batch: 3, every: {means: 6, sh: 2}", {6, 3, 3, 3, 3, 2}}};
+    const adam_settings settings = {0.7, 0.95, 1e-6, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06};
+    enum { CASES = COUNT_OF(cadences) };
+    adam_case tests[CASES];
+    for (size_t i = 0; i < CASES; i++) {
+        tests[i] = make_case(i < 2 ? 3 : 0, false, EVERYTHING);
+        tests[i].settings = &settings;
+        tests[i].cadence = &cadences[i];
+    }
+    add_cases(tests, CASES);
+    select_case(CASES);
+    add_pulled_splats(&tests[0]);
+    add_node("backward: {use: project-bwd, forward: project}");
+    for (size_t kind = 0; kind < KINDS; kind++) {
+        capture(TEXT("splats.%s.grad", PARAMETER_KINDS[kind].column));
+        capture(TEXT("case0.optimizer.%s", sums[kind]));
+    }
+    run_and_check(tests, CASES, 6);
+
+    select_case(CASES);
+    for (size_t kind = 0; kind < KINDS; kind++) {
+        const char *gradient = TEXT("splats.%s.grad", PARAMETER_KINDS[kind].column);
+        size_t count = COUNT * PARAMETER_KINDS[kind].width;
+        assert_all_close(gradient, captured_floats(gradient, count),
+                         captured_floats(TEXT("case0.optimizer.%s", sums[kind]), count), count,
+                         GRADIENT_TOLERANCE);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +309,7 @@ int main(void)
         GRAPH_TEST(takes_several_steps_with_the_default_settings),
         GRAPH_TEST(momentum_carries_rows_that_leave_the_view),
         GRAPH_TEST(a_regulariser_reaches_unseen_rows),
+        GRAPH_TEST(sums_gradients_between_updates_as_project_bwd_gives_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
