@@ -69,7 +69,7 @@ void main()
 {
     uint2 size = uint2(render.width, render.rows);
     float absolute = 0, squared = 0, similar = 0, windows = 0;
-    [ForceUnroll]
+    [loop]
     for (uint index = 0; index < 3; index++) {
         Channel channel = { index };
         float4 means[THREAD_PIXELS] = blur(channel, size);

@@ -84,11 +84,19 @@ void writeTogether(Room room)
     room.fillRest(laneIndex(), SUBGROUP);
 }
 
-[Threads("len(footprints)")]
+// Large splats come in clusters, such as the sky's, and a subgroup writes its own one after
+// another. So within each 4096 rows, a subgroup takes runs of four from far apart.
+uint spreadRow(uint thread)
+{
+    uint run = thread / 4 % 1024;
+    return thread / 4096 * 4096 + (run % 16 * 64 + run / 16) * 4 + thread % 4;
+}
+
+[Threads("ceil_div(len(footprints), 4096) * 4096")]
 [numthreads(128, 1, 1)]
 void main()
 {
-    uint row = threadIndex();
+    uint row = spreadRow(threadIndex());
     Room room = { row, 0, 0, 0 };
     if (row < offsets.rows) {
         room.next = offsets[row];
