@@ -2,31 +2,14 @@
 #ifndef TESTS_DATA_CHECKS_H
 #define TESTS_DATA_CHECKS_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "formats/image.h"
 #include "support/files.h"
+#include "support/require.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
-/* cmocka does not declare that its failures never return, which static analysis needs to know. */
-#define require(condition, ...)    \
-    do {                           \
-        if (!(condition)) {        \
-            fail_msg(__VA_ARGS__); \
-            abort();               \
-        }                          \
-    } while (0)
 
 #define assert_near(actual, expected, tolerance)                                                  \
     require(fabs((double)(actual) - (double)(expected)) <= (tolerance), "%s is %.12g, not %.12g", \

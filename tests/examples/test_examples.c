@@ -1,10 +1,11 @@
 /* Each example, copied elsewhere, against the plain graph on the sample scene. */
-#include "data/checks.h"
 #include "support/files.h"
 #include "support/harness.h"
+#include "support/require.h"
 
 #include <dirent.h>
 #include <math.h>
+#include <string.h>
 
 enum { STEPS = 120, SAMPLE_POINTS = 4000 };
 

@@ -2,28 +2,12 @@
 #ifndef TESTS_KERNELS_CHECKS_H
 #define TESTS_KERNELS_CHECKS_H
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
+#include "support/require.h"
 
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
-/* cmocka does not declare that its failures never return, which static analysis needs to know. */
-#define require(condition, ...)    \
-    do {                           \
-        if (!(condition)) {        \
-            fail_msg(__VA_ARGS__); \
-            abort();               \
-        }                          \
-    } while (0)
 
 static inline void assert_near(const char *what, double actual, double expected, double tolerance)
 {
