@@ -51,6 +51,7 @@ gr_status gr_graph_load(const gr_load_params *params, gr_graph **loaded)
     }
     graph->context.library = params->library;
     graph->exprs.context = &graph->context;
+    graph->may_run = !params->check_only;
     graph->no_aliasing = params->no_aliasing;
     graph->first_capacity = params->first_capacity;
     /* Kernels index with 32 bits, which this keeps safe. The device may lower it. */

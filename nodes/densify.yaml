@@ -1,7 +1,9 @@
 # Adaptive density control: clones, splits and prunes splats, and now and then resets their opacity.
 version: 1
 params:
-  optimizer: required     # the `fused-adam` node
+  optimizer: null         # the `fused-adam` node, which supplies the next two
+  splats: $optimizer
+  forward: $optimizer.forward
   scale: required         # of the scene; the sizes below are shares of it
   max_splats: null
   every: "min(100, 10%)"  # steps
@@ -15,27 +17,28 @@ params:
   prune_opacity: 0.005
   prune_size: 0.1         # applies after the first 10% of the steps
 nodes:
-  observe: {use: adc-observe, forward: $optimizer.forward, screen_gradients: $screen_gradients, when: {until: $until}}
+  observe: {use: adc-observe, forward: $forward, screen_gradients: $screen_gradients, when: {until: $until}}
   grow:
     when: {every: $every, from: "max($from, 1)", until: $until}
     nodes:
       decide:
         use: adc-decide
         pull: observe.pull
-        log_scales: $optimizer.log_scales
-        opacity_logits: $optimizer.opacity_logits
+        log_scales: $splats.log_scales
+        opacity_logits: $splats.opacity_logits
         threshold: $threshold
         split_size: split_size * scale
         shrink: $shrink
         prune_opacity: $prune_opacity
         prune_size: "if(step > 10%, prune_size * scale, 1e30)"
-      regrow: {use: regrow, table: $optimizer.means, fates: decide.fates, max_rows: $max_splats}
+      regrow: {use: regrow, table: $splats.means, fates: decide.fates, max_rows: $max_splats}
       split:
         use: adc-split
         sources: regrow.sources
         fates: decide.fates
-        means: $optimizer.means
-        log_scales: $optimizer.log_scales
-        rotations: $optimizer.rotations
+        means: $splats.means
+        log_scales: $splats.log_scales
+        rotations: $splats.rotations
         shrink: $shrink
-  reset: {use: reset-opacity, optimizer: $optimizer, when: {every: $reset_every, from: 1, until: $until}}
+  reset: {use: reset-opacity, opacity_logits: $splats.opacity_logits, moments: $optimizer.opacity_moments,
+          when: {every: $reset_every, from: 1, until: $until}}

@@ -7,12 +7,15 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct folder_state {
     char *folder;
-    bool picked; /* by this node, as a name that was free */
-    bool save_graph;
+    bool reserved; /* made by this node, under a name that was free */
+    bool overwrite, save_graph;
+    DIR *lock;
 } folder_state;
 
 static bool is_taken(const char *path)
@@ -52,7 +55,7 @@ static bool check_no_results(const char *folder, io_report *report)
     return true;
 }
 
-static bool use_folder(const char *path, bool overwrite, folder_state *state, io_report *report)
+static bool use_folder(const char *path, folder_state *state, io_report *report)
 {
     size_t length = strlen(path);
     while (length > 1 && path[length - 1] == '/')
@@ -62,16 +65,24 @@ static bool use_folder(const char *path, bool overwrite, folder_state *state, io
         return false;
     if (is_taken(state->folder) && !folder_exists(state->folder))
         return FAIL(report, "%s exists and is not a folder", state->folder);
-    return overwrite || check_no_results(state->folder, report);
+    return state->overwrite || check_no_results(state->folder, report);
 }
 
-static bool pick_folder(const char *label, folder_state *state, io_report *report)
+/* Of runs that want the same name, mkdir lets one have it. Any other failure is told by `start`. */
+static bool reserve(folder_state *state)
+{
+    mkdir("runs", 0777);
+    state->reserved = mkdir(state->folder, 0777) == 0;
+    return state->reserved || errno != EEXIST;
+}
+
+static bool pick_folder(const char *label, bool will_run, folder_state *state, io_report *report)
 {
     if (!label[strspn(label, ".")] || strchr(label, '/'))
         return FAIL(report, "label must be a folder's name without '/', not '%s'", label);
-    state->picked = true;
     state->folder = report_format(report, "runs/%s", label);
-    for (unsigned number = 2; state->folder && is_taken(state->folder); number++) {
+    for (unsigned number = 2;
+         state->folder && (will_run ? !reserve(state) : is_taken(state->folder)); number++) {
         free(state->folder);
         state->folder = report_format(report, "runs/%s-%u", label, number);
     }
@@ -82,27 +93,30 @@ static gr_status open_folder(gr_host *host, void *context)
 {
     folder_state *state = context;
     const char *path = NULL;
-    bool overwrite = false;
-    if (!node_path(host, "path", &path) || !node_flag(host, "overwrite", &overwrite) ||
+    if (!node_path(host, "path", &path) || !node_flag(host, "overwrite", &state->overwrite) ||
         !node_flag(host, "save_graph", &state->save_graph))
         return GR_BAD_INPUT;
     io_report report = node_report(host);
-    if (path ? !use_folder(path, overwrite, state, &report)
-             : !pick_folder(gr_host_text(host, "label"), state, &report))
+    if (path ? !use_folder(path, state, &report)
+             : !pick_folder(gr_host_text(host, "label"), gr_host_will_run(host), state, &report))
         return node_fail(host, GR_BAD_INPUT, path ? "path" : "label", &report);
     gr_host_give_text(host, "folder", state->folder);
     return GR_OK;
 }
 
-/* Of two runs that picked the same name while loading, only one creates the folder. */
-static bool claim(const char *folder, io_report *report)
+/* The lock lasts as long as the process, however that ends. */
+static bool lock_folder(folder_state *state, io_report *report)
 {
-    if (!folder_make_parents(folder, report))
+    char *inside = report_format(report, "%s/graph.yaml", state->folder);
+    bool made = inside && folder_make_parents(inside, report);
+    free(inside);
+    if (!made)
         return false;
-    if (mkdir(folder, 0777) == 0)
-        return true;
-    return FAIL(report, "cannot create the folder %s: %s", folder,
-                errno == EEXIST ? "another run has just taken it; start again" : strerror(errno));
+    state->lock = opendir(state->folder);
+    /* A file system without locks gives another error, and is used without one. */
+    if (state->lock && flock(dirfd(state->lock), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return FAIL(report, "another run is writing to %s; choose another folder", state->folder);
+    return true;
 }
 
 /* Without a text the file is only tried, which shows that the folder is writable. */
@@ -123,11 +137,15 @@ static bool write_graph(const char *folder, const char *text, io_report *report)
 
 static gr_status create_folder(gr_host *host, void *context)
 {
-    const folder_state *state = context;
+    folder_state *state = context;
     io_report report = node_report(host);
-    if ((state->picked && !claim(state->folder, &report)) ||
-        !write_graph(state->folder, state->save_graph ? gr_host_graph_text(host) : NULL, &report))
-        return node_fail(host, GR_FAILED, state->picked ? NULL : "path", &report);
+    if (!lock_folder(state, &report))
+        return node_fail(host, state->lock ? GR_BAD_INPUT : GR_FAILED, "path", &report);
+    /* Another run may have finished there while this one loaded. */
+    if (!state->overwrite && !check_no_results(state->folder, &report))
+        return node_fail(host, GR_BAD_INPUT, "path", &report);
+    if (!write_graph(state->folder, state->save_graph ? gr_host_graph_text(host) : NULL, &report))
+        return node_fail(host, GR_FAILED, "path", &report);
     return GR_OK;
 }
 
@@ -141,6 +159,10 @@ static gr_status name_folder(gr_host *host, void *context)
 static void close_folder(void *context)
 {
     folder_state *state = context;
+    if (state->lock)
+        closedir(state->lock);
+    else if (state->reserved)
+        rmdir(state->folder);
     free(state->folder);
 }
 

@@ -159,6 +159,20 @@ static gr_status write_picture(gr_host *host, const char *path, const gr_array *
     return ok ? GR_OK : node_fail(host, GR_FAILED, "path", &report);
 }
 
+/* Finds out before the first step whether the file's folder can be made. */
+static gr_status try_folder(gr_host *host, void *state)
+{
+    (void)state;
+    const char *path = gr_host_text(host, "path");
+    const char *placeholder = strchr(path, '{');
+    io_report report = node_report(host);
+    char *fixed = report_format(
+        &report, "%.*s", (int)(placeholder ? (size_t)(placeholder - path) : strlen(path)), path);
+    bool ok = fixed && folder_make_parents(fixed, &report);
+    free(fixed);
+    return ok ? GR_OK : node_fail(host, GR_FAILED, "path", &report);
+}
+
 static gr_status write_array(gr_host *host, void *state)
 {
     (void)state;
@@ -188,5 +202,6 @@ const gr_host_node write_array_node = {
     .doc = "Writes a buffer as a NumPy array or as a picture.",
     .fields = fields,
     .open = open_writer,
+    .start = try_folder,
     .run = write_array,
 };

@@ -42,6 +42,9 @@ static gr_status write_splats(gr_host *host, void *context)
         !take_column(host, "opacity_logits", count, 1, &splats.opacity_logits) ||
         !take_column(host, "sh", count, SPLAT_SH_FLOATS, &splats.sh))
         return GR_BAD_INPUT;
+    if (count == 0)
+        gr_host_say(host, GR_WARNING, "no splat is left, so %s is empty",
+                    gr_host_text(host, "path"));
     io_report report = node_report(host);
     if (!splat_ply_write(gr_host_text(host, "path"), &state->frame, &splats, &report))
         return node_fail(host, GR_FAILED, "path", &report);

@@ -21,7 +21,9 @@ static const char USAGE[] =
     "A graph that is not in the working folder is looked up among the shipped ones:\n"
     "\n"
     "  graphrun train.yaml                                    train the built-in sample scene\n"
-    "  graphrun train.yaml data=DIR out=DIR [steps=N]         train a COLMAP capture\n"
+    "  graphrun train.yaml data=DIR out=DIR [steps=N]         train a COLMAP or transforms.json "
+    "capture\n"
+    "  graphrun mcmc.yaml ...   graphrun depth.yaml ...       the same with MCMC, or depth maps\n"
     "  graphrun render.yaml model=FILE.ply data=DIR out=DIR   render a model from its cameras\n"
     "\n"
     "options:\n"
@@ -79,7 +81,9 @@ static gr_status parse_option(struct command *command, char ***argument)
     } else if (strcmp(text, "--version") == 0) {
         command->version = true;
     } else {
-        return usage_error("unknown or incomplete option", text);
+        return usage_error(
+            "parameters are written NAME=VALUE, without dashes; unknown or incomplete option",
+            text);
     }
     return GR_OK;
 }
@@ -106,6 +110,7 @@ static gr_status use_graph(struct command *command, const char *action, const ch
     command->load.path = words[0];
     command->load.overrides = words + 1;
     command->run.profile = strcmp(action, "profile") == 0 ? stdout : NULL;
+    command->load.check_only = strcmp(action, "check") == 0 || strcmp(action, "plan") == 0;
     gr_graph *graph = NULL;
     gr_status status = gr_graph_load(&command->load, &graph);
     if (status != GR_OK)
@@ -148,7 +153,9 @@ static gr_status execute(struct command *command)
         strcmp(words[0], "profile") == 0)
         return use_graph(command, words[0], words + 1);
     if (!strpbrk(words[0], "./") && access(words[0], F_OK) != 0)
-        return usage_error("expected a command or a graph such as train.yaml, not", words[0]);
+        return usage_error(
+            "expected check, plan, profile, nodes, devices or a graph such as train.yaml, not",
+            words[0]);
     return use_graph(command, "run", words);
 }
 

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <locale.h>
 #include <string.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 enum { MESSAGE_BYTES = 8192, EXCERPT_BYTES = 200, NAME_BYTES = 64, LISTED_NAMES = 16 };
@@ -48,8 +49,8 @@ void gr_vsay(gr_log log, gr_severity severity, const char *code, struct place pl
     append_excerpt(text, sizeof text, place);
     if (log.write)
         log.write(log.context, &(gr_message){.severity = severity, .code = code, .text = text});
-    else
-        fprintf(stderr, "%s\n", text);
+    else /* on a terminal, a line of progress may be standing there */
+        fprintf(stderr, "%s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", text);
 }
 
 void gr_say(gr_log log, gr_severity severity, const char *code, struct place place,
@@ -157,7 +158,7 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[a_length][b_length];
 }
 
-const char *gr_suggest(struct context *context, const char *wrong, const struct list *names)
+const char *gr_suggest_nearest(struct context *context, const char *wrong, const struct list *names)
 {
     const char *nearest = NULL;
     size_t least = strlen(wrong) / 3 + 2;
@@ -168,10 +169,13 @@ const char *gr_suggest(struct context *context, const char *wrong, const struct 
             nearest = name;
         }
     }
-    if (nearest)
-        return gr_format(&context->arena, "; did you mean '%s'?", nearest);
-    const char *choices = "";
-    if (names->count <= LISTED_NAMES)
+    return nearest ? gr_format(&context->arena, "; did you mean '%s'?", nearest) : "";
+}
+
+const char *gr_suggest(struct context *context, const char *wrong, const struct list *names)
+{
+    const char *choices = gr_suggest_nearest(context, wrong, names);
+    if (!*choices && names->count <= LISTED_NAMES)
         EACH (const char, name, *names)
             choices = gr_format(&context->arena, "%s%s%s", choices,
                                 name_index ? ", " : "; the choices are ", name);

@@ -55,4 +55,8 @@ gr_status gr_guard(struct context *context, gr_status (*work)(void *argument), v
 /* "; did you mean 'x'?" for the name nearest to a wrong one, else the choices, else "". */
 const char *gr_suggest(struct context *context, const char *wrong, const struct list *names);
 
+/* The same without the choices. */
+const char *gr_suggest_nearest(struct context *context, const char *wrong,
+                               const struct list *names);
+
 #endif

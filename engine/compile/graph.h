@@ -165,7 +165,7 @@ struct gr_graph {
     uint32_t first_capacity;
     uint64_t max_allocation;
     double load_time;
-    bool has_run;
+    bool may_run;
 
     struct list ops; /* in file order at first, then in running order */
     struct list buffers;

@@ -6,7 +6,9 @@
 struct value gr_attribute(const struct doc *doc, struct instance *instance)
 {
     struct value value = gr_written(doc, instance);
-    value.place = instance->place;
+    /* A shipped node's attributes are sound, so what goes wrong with them is the user's setting. */
+    if (!value.place.column || instance->type->shipped)
+        value.place = instance->place;
     return value;
 }
 
@@ -164,6 +166,22 @@ static bool bind_numbers(struct expander *expander, struct binding *binding, str
     return true;
 }
 
+static void report_missing(struct expander *expander, const struct instance *instance,
+                           const struct field *field)
+{
+    const struct doc *written = gr_doc_get(instance->settings, field->name);
+    bool names_result = written && written->kind == DOC_SCALAR && !strchr(written->text, '$');
+    bool has_no_shape = field->kind == FIELD_PORT && field->access == ACCESS_WRITE;
+    const char *why =
+        names_result
+            ? gr_format(expander->arena, ", but '%s' has nothing to give here", written->text)
+        : has_no_shape ? ": name a buffer for it to overwrite, or give the port a Shape"
+        : *field->help ? gr_format(expander->arena, ": %s", field->help)
+                       : "";
+    gr_error(expander->context, "missing-setting", names_result ? written->place : instance->place,
+             "'%s' needs '%s'%s", instance->path, field->name, why);
+}
+
 static struct value bind(struct expander *expander, struct instance *instance,
                          struct binding *binding)
 {
@@ -186,8 +204,7 @@ static struct value bind(struct expander *expander, struct instance *instance,
             return error;
     }
     if (value.kind == VALUE_NULL && !field->optional) {
-        gr_error(expander->context, "missing-setting", instance->place, "'%s' needs '%s'%s%s",
-                 instance->path, field->name, *field->help ? ": " : "", field->help);
+        report_missing(expander, instance, field);
         return error;
     }
     if (value.kind <= VALUE_NULL)

@@ -440,7 +440,7 @@ uint32_t gr_parse_numbers(struct expander *expander, struct value value, struct 
         sound = sound && parts[0];
         if (count + part_count > most)
             fail(&parser, gr_format(expander->arena, "expected at most %u number%s", most,
-                                    most == 1 ? "" : "s"));
+                                    most == 1 ? "; digits are grouped as in 30_000" : "s"));
         for (uint32_t i = 0; i < part_count && !parser.failed; i++)
             numbers[count++] = parts[i];
     } while (accept(&parser, ","));

@@ -82,6 +82,16 @@ static void use_variants(struct expander *expander, struct instance *leader,
     }
 }
 
+/* A misspelt name under `extends` makes a new node, where a change to an old one was meant. */
+static const char *suggest_sibling(struct expander *expander, const struct instance *instance)
+{
+    struct list names = {0};
+    EACH (const struct instance, sibling, instance->scope->children)
+        if (sibling->settings->place.source != instance->settings->place.source)
+            gr_push(expander->arena, &names, sibling->name);
+    return gr_suggest_nearest(expander->context, instance->name, &names);
+}
+
 static void instantiate(struct expander *expander, struct instance *instance, uint32_t depth)
 {
     const struct doc *settings = instance->settings;
@@ -95,8 +105,8 @@ static void instantiate(struct expander *expander, struct instance *instance, ui
     if (!!use + !!slang + !!map + !!nodes + !!variants != 1 || (code && code->kind != DOC_SCALAR)) {
         gr_error(
             expander->context, "wrong-form", instance->place,
-            "node '%s' needs 'use: TYPE', or else one of 'slang', 'map', 'nodes' and 'variants'",
-            instance->name);
+            "node '%s' needs 'use: TYPE', or else one of 'slang', 'map', 'nodes' and 'variants'%s",
+            instance->name, suggest_sibling(expander, instance));
         instance->broken = true;
     } else if (use) {
         use_type(expander, instance, use);
@@ -114,11 +124,10 @@ static void instantiate(struct expander *expander, struct instance *instance, ui
 }
 
 /* What goes wrong inside a shipped composite, or a group in one, is told at the user's line. */
-static bool is_told_outside(const struct expander *expander, const struct instance *composite,
-                            const struct doc *child)
+static bool is_told_outside(const struct instance *composite, const struct doc *child)
 {
     if (composite->type)
-        return gr_starts_with(composite->type->path, expander->context->library.root);
+        return composite->type->shipped;
     return composite->path && composite->place.source != child->key_place.source;
 }
 
@@ -149,7 +158,7 @@ void gr_instantiate_children(struct expander *expander, struct instance *composi
                                       .scope = composite};
         if (composite->path)
             instance->path = gr_format(expander->arena, "%s/%s", composite->path, name);
-        if (is_told_outside(expander, composite, settings))
+        if (is_told_outside(composite, settings))
             instance->place = composite->place;
         gr_push(expander->arena, &composite->children, instance);
         instantiate(expander, instance, depth);

@@ -202,9 +202,9 @@ static struct value look_up(struct expander *expander, const char *name, bool pa
         list_names(expander, scope, "", true, &names);
     for (size_t i = 0; i < COUNT_OF(BUILT_IN_NAMES); i++)
         gr_push(expander->arena, &names, BUILT_IN_NAMES[i]);
-    const char *hint = gr_suggest(expander->context, name, &names);
-    if (!gr_starts_with(hint, "; did"))
-        hint = "";
+    const char *hint = gr_suggest_nearest(expander->context, name, &names);
+    if (gr_same(name, "yes") || gr_same(name, "no") || gr_same(name, "on") || gr_same(name, "off"))
+        hint = "; write true or false";
     const char *first = gr_copy_text(expander->arena, name, strcspn(name, "-"));
     EACH (const char, known, names)
         if (!gr_same(first, name) && gr_same(first, known))

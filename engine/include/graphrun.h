@@ -127,7 +127,8 @@ typedef struct gr_host_node {
     const char *doc;
     const gr_field *fields; /* ends with a field without a name */
     size_t state_size;
-    /* While the graph loads, also for `check`: read, validate and publish, but write no file. */
+    /* While the graph loads, also for `check`: read, validate and publish. It writes no file
+     * unless the graph will run. */
     gr_status (*open)(gr_host *host, void *state);
     /* Once before the first step, when every input has been read. */
     gr_status (*start)(gr_host *host, void *state);
@@ -152,6 +153,7 @@ bool gr_host_has(const gr_host *host, const char *field);
 double gr_host_number(const gr_host *host, const char *field);
 const char *gr_host_text(const gr_host *host, const char *field); /* NULL without a value */
 gr_array gr_host_array(const gr_host *host, const char *field);   /* an input or output */
+bool gr_host_will_run(const gr_host *host); /* false under `check` and `plan` */
 gr_clock gr_host_clock(const gr_host *host);
 gr_stats gr_host_stats(const gr_host *host);
 /* The graph as one YAML text, with `extends` and overrides applied. */
@@ -185,6 +187,7 @@ typedef struct gr_load_params {
     gr_library library;
     const char *path;             /* tried as given, then among the shipped graphs */
     const char *const *overrides; /* "NAME=VALUE" or "NODE.KEY=VALUE"; ends with NULL */
+    bool check_only;              /* the graph will not be run, so host nodes reserve nothing */
     bool no_aliasing;             /* give every transient buffer memory of its own */
     uint32_t first_capacity;      /* start every GPU-side count from this, not from its estimate */
 } gr_load_params;

@@ -57,6 +57,7 @@ static struct node_type *new_type(struct context *context, enum node_kind kind, 
 {
     struct node_type *type = NEW(&context->arena, struct node_type);
     *type = (struct node_type){.kind = kind, .name = name, .path = path, .help = ""};
+    type->shipped = !path || gr_starts_with(path, context->library.root);
     return type;
 }
 

@@ -59,6 +59,7 @@ struct node_type {
     const char *name;
     const char *path;
     const char *help;
+    bool shipped;
     struct list fields; /* struct field */
 
     const struct source *spirv;

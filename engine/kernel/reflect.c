@@ -43,12 +43,13 @@ static struct doc *attribute(const struct reflector *reflector, const struct doc
     return gr_doc_new(reflector->context, DOC_SCALAR, text->text, place);
 }
 
-/* Reflection has no line numbers, so look for " name" followed by `ending` in the source. */
-static struct place find_declaration(const struct reflector *reflector, const char *name,
-                                     const char *ending)
+/* Reflection has no line numbers, so look in the source, from a line on, for " name" followed by
+ * one of `endings` on a line that has `keyword`. A place without a column means not found. */
+static struct place find_declaration(struct place from, const char *keyword, const char *name,
+                                     const char *endings)
 {
     size_t length = 0;
-    struct place place = reflector->start;
+    struct place place = from;
     const char *line = gr_source_line(place.source, place.line, &length);
     for (const char *at = line; at && *at; at++) {
         if (*at == '\n') {
@@ -58,11 +59,12 @@ static struct place find_declaration(const struct reflector *reflector, const ch
             const char *after = at + 1 + strlen(name);
             after += strspn(after, " ");
             place.column = (uint32_t)(at - line) + 2;
-            if (*after && strchr(ending, *after) && !gr_starts_with(line, "//"))
+            const char *marked = *after && strchr(endings, *after) ? strstr(line, keyword) : NULL;
+            if (marked && marked <= at && !gr_starts_with(line, "//"))
                 return place;
         }
     }
-    return reflector->start;
+    return (struct place){from.source, from.line, 0};
 }
 
 static const struct {
@@ -159,7 +161,7 @@ static bool reflect_port(const struct reflector *reflector, const struct doc *va
 }
 
 static void reflect_variable(const struct reflector *reflector, const struct doc *variable,
-                             const char *prefix, uint32_t base)
+                             const char *prefix, uint32_t base, struct place owner)
 {
     struct context *context = reflector->context;
     struct arena *arena = &context->arena;
@@ -173,8 +175,12 @@ static void reflect_variable(const struct reflector *reflector, const struct doc
 
     struct field *field = NEW(arena, struct field);
     field->name = gr_format(arena, "%s%s", prefix, name);
-    field->place = find_declaration(reflector, name, constant ? "=" : ";");
-    field->help = gr_trailing_comment(arena, field->place, "//");
+    if (!*prefix)
+        field->place = find_declaration(owner, constant ? "const" : "uniform", name, "=;[");
+    else
+        field->place = owner.column ? find_declaration(owner, "", name, ";[") : owner;
+    /* A field that a module declares is not found, and has no column. */
+    field->help = field->place.column ? gr_trailing_comment(arena, field->place, "//") : "";
     field->slot = constant ? number_at(binding, "index") : base + number_at(binding, "offset");
     field->fallback = attribute(reflector, variable, "Default", 0, field->place);
     field->least = attribute(reflector, variable, "Range", 0, field->place);
@@ -198,8 +204,9 @@ static void reflect_variable(const struct reflector *reflector, const struct doc
                      field->name);
         else
             EACH (const struct doc, member, members)
-                reflect_variable(reflector, member, gr_format(arena, "%s.", field->name),
-                                 field->slot);
+                reflect_variable(
+                    reflector, member, gr_format(arena, "%s.", field->name), field->slot,
+                    find_declaration(reflector->start, "struct", field->type.name, "{\r\n"));
         return;
     }
     gr_push(arena, &reflector->type->fields, field);
@@ -219,7 +226,7 @@ static void reflect_optional_ports(const struct reflector *reflector, struct lis
             field->connected_id = number_at(binding, "index");
         } else {
             gr_error(reflector->context, "declaration",
-                     find_declaration(reflector, gr_doc_text(variable, "name"), "=;"),
+                     find_declaration(reflector->start, "", gr_doc_text(variable, "name"), "=;"),
                      "Connected(\"%s\") must name a port, and stand on a specialization constant",
                      port->text);
         }
@@ -233,10 +240,10 @@ void gr_reflect_kernel(struct context *context, struct node_type *type, struct p
     const struct doc *root = gr_doc_parse(context, reflection);
     struct list variables = items_at(root, "parameters");
     EACH (const struct doc, variable, variables)
-        reflect_variable(&reflector, variable, "", 0);
+        reflect_variable(&reflector, variable, "", 0, start);
     reflect_optional_ports(&reflector, variables);
 
-    struct place place = find_declaration(&reflector, "main", "(");
+    struct place place = find_declaration(start, "", "main", "(");
     const struct doc *entry = find_named(root, "entryPoints", "main");
     type->threads = attribute(&reflector, entry, "Threads", 0, place);
     type->groups = attribute(&reflector, entry, "Groups", 0, place);

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -64,6 +65,47 @@ static struct doc *merge(struct context *context, const struct doc *base, struct
     return merged;
 }
 
+static bool has_word(const char *text, const char *word)
+{
+    for (const char *at = text ? strstr(text, word) : NULL; at && *at; at = strstr(at + 1, word)) {
+        unsigned char before = at > text ? (unsigned char)at[-1] : ' ';
+        unsigned char after = (unsigned char)at[strlen(word)];
+        if (!isalnum(before) && before != '_' && !isalnum(after) && after != '_')
+            return true;
+    }
+    return false;
+}
+
+static bool mentions(const struct doc *doc, const struct doc *parameter)
+{
+    if (doc != parameter &&
+        (has_word(doc->text, parameter->key) || has_word(doc->key, parameter->key)))
+        return true;
+    EACH (const struct doc, child, doc->children)
+        if (mentions(child, parameter))
+            return true;
+    return false;
+}
+
+/* A misspelt parameter would become a new one, and silently leave the old as it was. */
+static void check_new_parameters(struct context *context, const struct doc *base,
+                                 const struct doc *file)
+{
+    enum { MOST_CHECKED = 64 };
+    const struct doc *known = gr_doc_get(base, "params");
+    const struct doc *given = gr_doc_get(file, "params");
+    struct list names = gr_doc_keys(context, known);
+    if (given && given->kind == DOC_MAPPING && given->children.count <= MOST_CHECKED)
+        EACH (const struct doc, parameter, given->children) {
+            bool is_new = !gr_doc_get(known, parameter->key) && !gr_same(parameter->key, "steps") &&
+                          !gr_same(parameter->key, "seed");
+            const char *hint = is_new ? gr_suggest_nearest(context, parameter->key, &names) : "";
+            if (*hint && !mentions(file, parameter))
+                gr_error(context, "unknown-parameter", parameter->key_place,
+                         "nothing uses the parameter '%s'%s", parameter->key, hint);
+        }
+}
+
 static struct doc *read_file(struct context *context, const char *path, struct place asker,
                              uint32_t depth)
 {
@@ -97,8 +139,9 @@ static struct doc *read_file(struct context *context, const char *path, struct p
                  "'extends' goes round in a circle, or more than %d files deep", MAX_EXTENDS);
     const char *base_path =
         gr_find_graph(context, extends->text, gr_folder_of(&context->arena, path), extends->place);
-    return merge(context, read_file(context, base_path, extends->place, depth + 1), file,
-                 REGION_TOP);
+    const struct doc *base = read_file(context, base_path, extends->place, depth + 1);
+    check_new_parameters(context, base, file);
+    return merge(context, base, file, REGION_TOP);
 }
 
 struct doc *gr_read_graph_file(struct context *context, const char *path, struct place asker)
@@ -134,7 +177,9 @@ struct doc *gr_apply_override(struct context *context, struct doc *graph, const 
     struct place place = {.source = source};
     const char *equals = strchr(argument, '=');
     if (!equals || equals == argument || !equals[1]) {
-        gr_error(context, "wrong-argument", place, "expected NAME=VALUE");
+        gr_error(context, "wrong-argument", place, "%s",
+                 equals && equals != argument ? "the value is empty; is a shell variable unset?"
+                                              : "expected NAME=VALUE");
         return graph;
     }
     char *name = gr_copy_text(arena, argument, (size_t)(equals - argument));

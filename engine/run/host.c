@@ -44,6 +44,11 @@ gr_array gr_host_array(const gr_host *host, const char *field)
     return find(host, field, &index) && host->arrays ? host->arrays[index] : (gr_array){0};
 }
 
+bool gr_host_will_run(const gr_host *host)
+{
+    return !host->opening || host->node->graph->may_run;
+}
+
 gr_clock gr_host_clock(const gr_host *host)
 {
     return host->clock;

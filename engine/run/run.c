@@ -121,11 +121,12 @@ static void clean_up(struct runner *runner)
 gr_status gr_graph_run(gr_graph *graph, const gr_run_params *params, gr_stats *stats)
 {
     gr_log log = graph->context.library.log;
-    if (graph->has_run) {
-        gr_say(log, GR_ERROR, "wrong-call", NOWHERE, "a graph runs once; load it again");
+    if (!graph->may_run) {
+        gr_say(log, GR_ERROR, "wrong-call", NOWHERE,
+               "a graph runs once, and not if it was loaded with check_only");
         return GR_BAD_INPUT;
     }
-    graph->has_run = true;
+    graph->may_run = false;
     struct runner runner = {graph, &graph->context.arena, params ? *params : (gr_run_params){0},
                             .device.log = log};
     gr_status status = gr_guard(&graph->context, run, &runner);

@@ -2,9 +2,9 @@
 import graphrun;
 import adam_step;
 
-uniform Node optimizer; // the `fused-adam` node
-[Default("optimizer.opacity_logits")] uniform Update<float> opacity_logits;
-[Default("optimizer.opacity_moments")] uniform Update<Moments<float>> moments;
+uniform Update<float> opacity_logits;
+uniform Update<Moments<float>> moments; // fused-adam's opacity_moments
+[Connected("moments")] [SpecializationConstant] const bool has_moments = false;
 [Default("0.01")] [Range("1e-6", "0.999")] uniform float opacity;
 
 [Threads("len(opacity_logits)")]
@@ -15,5 +15,6 @@ void main()
     if (row >= opacity_logits.rows)
         return;
     opacity_logits[row] = min(opacity_logits[row], log(opacity / (1 - opacity)));
-    moments[row] = Moments<float>(0, 0);
+    if (has_moments)
+        moments[row] = Moments<float>(0, 0);
 }

@@ -19,6 +19,7 @@ struct gr_host {
     const gr_host_node *node;
     void *state;
     field_value values[64];
+    bool check_only;
     gr_clock clock;
     gr_stats stats;
     char message[2048]; /* the last error or note */
@@ -46,6 +47,11 @@ static inline field_value *new_value(gr_host *host, const char *field)
     field_value *value = &host->values[field_index(host, field)];
     value->set = true;
     return value;
+}
+
+bool gr_host_will_run(const gr_host *host)
+{
+    return !host->check_only;
 }
 
 bool gr_host_has(const gr_host *host, const char *field)

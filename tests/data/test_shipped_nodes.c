@@ -184,20 +184,22 @@ static void output_folder_picks_a_free_name(void **state)
     assert_int_equal(chdir(scratch_folder()), 0);
     gr_host *first = host_create(&output_folder_node);
     gr_host *rival = host_create(&output_folder_node);
-    gr_host *second = host_create(&output_folder_node);
+    gr_host *checker = host_create(&output_folder_node);
+    checker->check_only = true;
+    assert_calls(checker, open);
+    assert_false(folder_exists("runs"));
     assert_calls(first, open);
     assert_calls(rival, open);
-    assert_false(folder_exists("runs"));
+    assert_string_equal(gr_host_text(rival, "folder"), "runs/run-2");
     assert_calls(first, start);
     assert_string_equal(read_text("runs/run/graph.yaml"), "version: 1\n");
-    assert_call_fails(rival, start, GR_FAILED, "another run");
-    assert_calls(second, open);
-    assert_string_equal(gr_host_text(second, "folder"), "runs/run-2");
     assert_calls(first, finish);
     assert_contains(first->message, "runs/run");
     host_destroy(first);
     host_destroy(rival);
-    host_destroy(second);
+    host_destroy(checker);
+    /* A run that never started leaves nothing. */
+    assert_false(folder_exists("runs/run-2"));
     assert_int_equal(fchdir(home), 0);
     close(home);
 }
@@ -232,6 +234,24 @@ static void output_folder_protects_results(void **state)
     assert_calls(host, open);
     assert_call_fails(host, start, GR_FAILED, "cannot create the folder");
     host_destroy(host);
+}
+
+static void two_runs_cannot_share_a_folder(void **state)
+{
+    (void)state;
+    const char *folder = path_join(scratch_folder(), "out");
+    gr_host *runs[3];
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        runs[i] = create_with_path(&output_folder_node, folder);
+        assert_calls(runs[i], open);
+    }
+    assert_calls(runs[0], start);
+    assert_call_fails(runs[1], start, GR_BAD_INPUT, "another run is writing");
+    write_text(path_join(folder, "splats.ply"), "first");
+    host_destroy(runs[0]);
+    host_destroy(runs[1]);
+    assert_call_fails(runs[2], start, GR_BAD_INPUT, "already holds results");
+    host_destroy(runs[2]);
 }
 
 static void give_name(gr_host *host, char *name)
@@ -383,6 +403,7 @@ int main(void)
         TEST(splats_go_out_and_come_back),
         TEST(output_folder_picks_a_free_name),
         TEST(output_folder_protects_results),
+        TEST(two_runs_cannot_share_a_folder),
         TEST(write_png_rounds_and_stays_in_its_folder),
         TEST(metrics_hold_the_means_or_null),
         TEST(progress_writes_rare_plain_lines_to_a_file),
