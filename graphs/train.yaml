@@ -4,7 +4,7 @@ params:
   data: null           # the capture; without it, the built-in sample scene
   out: null            # the results' folder; without it, a new one under runs/
   overwrite: false
-  steps: "if(given(data), 30000, 800)"
+  steps: "if(given(data), 30000, 500)"
   downscale: 1
   masks: null          # a folder of masks: black means ignore
   test_every: 8        # every 8th view is held out and scored; 0 trains on all
