@@ -60,7 +60,7 @@ target_include_directories(graphrun-nodes PUBLIC nodes)
 target_link_libraries(graphrun-nodes PUBLIC graphrun-engine ${JANSSON_LIBRARY} JPEG::JPEG PNG::PNG
                       Threads::Threads m)
 
-add_executable(graphrun tools/graphrun.c)
+add_executable(graphrun tools/graphrun.c tools/init.c tools/probes.c)
 target_link_libraries(graphrun PRIVATE graphrun-nodes)
 # Plug-ins find the gr_host_ functions in the program that loads them.
 target_link_options(graphrun-engine INTERFACE "LINKER:--export-dynamic-symbol=gr_host_*")
@@ -69,8 +69,9 @@ target_link_options(graphrun-engine INTERFACE "LINKER:--export-dynamic-symbol=gr
 
 set(library ${CMAKE_BINARY_DIR}/share/graphrun)
 file(MAKE_DIRECTORY ${library}/kernels)
-foreach(folder graphs nodes shaders)
-    file(CREATE_LINK ${CMAKE_SOURCE_DIR}/${folder} ${library}/${folder} SYMBOLIC)
+foreach(folder graphs nodes shaders tools/templates)
+    get_filename_component(name ${folder} NAME)
+    file(CREATE_LINK ${CMAKE_SOURCE_DIR}/${folder} ${library}/${name} SYMBOLIC)
 endforeach()
 
 file(CREATE_LINK ${CMAKE_SOURCE_DIR}/engine/include ${CMAKE_BINARY_DIR}/include SYMBOLIC)

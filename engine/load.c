@@ -2,7 +2,9 @@
 #include "compile/graph.h"
 
 #include "base/files.h"
+#include "expand/expand.h"
 #include "parse/graph_file.h"
+#include "parse/overrides.h"
 
 #include <stdlib.h>
 
@@ -10,6 +12,16 @@ struct request {
     struct gr_graph *graph;
     const gr_load_params *params;
 };
+
+static void check_that_it_runs(struct gr_graph *graph, const char *name)
+{
+    const struct instance *node = gr_find_child(graph->root, name);
+    gr_clock clock;
+    if (!gr_find_clock(graph, node->timing, gr_constant(&graph->exprs, 1), &clock))
+        gr_error(&graph->context, "never-runs", node->place,
+                 "the run has no such step: it has %u, counted from 0, and then 'final'",
+                 graph->steps);
+}
 
 static gr_status compile(void *argument)
 {
@@ -20,8 +32,17 @@ static gr_status compile(void *argument)
     struct doc *file = gr_read_graph_file(context, path, NOWHERE);
     for (const char *const *given = request->params->overrides; given && *given; given++)
         file = gr_apply_override(context, file, *given);
+    struct list must_run = {0};
+    for (const gr_added_node *node = request->params->added; node && node->name; node++) {
+        const char *name = NULL;
+        file = gr_add_node(context, file, node, &name);
+        if (node->must_run)
+            gr_push(&context->arena, &must_run, name);
+    }
     graph->text = gr_doc_emit(context, file);
     gr_expand(graph, file);
+    EACH (const char, name, must_run)
+        check_that_it_runs(graph, name);
 
     static void (*const passes[])(struct gr_graph *) = {
         gr_prune, gr_order,        gr_insert_clears, gr_insert_latches,

@@ -29,12 +29,15 @@ static bool take_word(const char **text, const char *word)
 }
 
 /* The path for one moment of the run, for the caller to free. */
-static char *expand_path(const char *pattern, gr_clock clock, io_report *report)
+static char *expand_path(const gr_host *host, const char *pattern, gr_clock clock,
+                         io_report *report)
 {
+    const char *folder = gr_host_text(host, "folder");
     /* Ten digits are less than twice as long as what they replace. */
-    size_t size = 2 * strlen(pattern) + 1;
+    size_t size = (folder ? strlen(folder) + 1 : 0) + 2 * strlen(pattern) + 1;
     char *path = report_calloc(report, size, 1);
-    for (size_t used = 0; path && *pattern;) {
+    size_t used = path && folder ? (size_t)snprintf(path, size, "%s/", folder) : 0;
+    while (path && *pattern) {
         if (take_word(&pattern, "{step}")) {
             used += (size_t)snprintf(path + used, size - used, "%u", clock.step);
         } else if (take_word(&pattern, "{iteration}")) {
@@ -54,13 +57,14 @@ static gr_status open_writer(gr_host *host, void *state)
 {
     (void)state;
     const char *pattern = NULL;
-    if (!node_path(host, "path", &pattern))
+    const char *folder = NULL;
+    if (!node_path(host, "path", &pattern) || !node_path(host, "folder", &folder))
         return GR_BAD_INPUT;
     if (!has_extension(pattern, ".npy") && !has_extension(pattern, ".png"))
         return gr_host_fail(host, GR_BAD_INPUT, "path", "path must end in .npy or .png, but is %s",
                             pattern);
     io_report report = node_report(host);
-    char *path = expand_path(pattern, (gr_clock){0}, &report);
+    char *path = expand_path(host, pattern, (gr_clock){0}, &report);
     if (!path)
         return node_fail(host, GR_BAD_INPUT, "path", &report);
     free(path);
@@ -129,15 +133,25 @@ static uint8_t to_level(double value, value_range range)
     return (uint8_t)lround(255 * (share > 0 ? fmin(share, 1) : 0));
 }
 
+static bool check_fits_picture(gr_host *host, const gr_array *values)
+{
+    const char *type = values->type;
+    if (values->rank == 2 &&
+        (strcmp(type, "float") == 0 || strcmp(type, "float3") == 0 || strcmp(type, "Rgba8") == 0))
+        return true;
+    gr_host_fail(host, GR_BAD_INPUT, "values",
+                 "a PNG needs float, float3 or Rgba8 of rank 2, but this buffer is %s of rank %u; "
+                 "write it as .npy",
+                 type, values->rank);
+    return false;
+}
+
 static gr_status write_picture(gr_host *host, const char *path, const gr_array *values)
 {
+    if (!check_fits_picture(host, values))
+        return GR_BAD_INPUT;
     bool grey = strcmp(values->type, "float") == 0;
     bool packed = strcmp(values->type, "Rgba8") == 0;
-    if (values->rank != 2 || !(grey || packed || strcmp(values->type, "float3") == 0))
-        return gr_host_fail(host, GR_BAD_INPUT, "values",
-                            "a PNG needs float, float3 or Rgba8 of rank 2, but values is %s of "
-                            "rank %u; write it as .npy",
-                            values->type, values->rank);
     size_t count = (size_t)values->shape[0] * values->shape[1];
     if (!count)
         return gr_host_fail(host, GR_BAD_INPUT, "values", "values is empty, which a PNG cannot be");
@@ -159,17 +173,21 @@ static gr_status write_picture(gr_host *host, const char *path, const gr_array *
     return ok ? GR_OK : node_fail(host, GR_FAILED, "path", &report);
 }
 
-/* Finds out before the first step whether the file's folder can be made. */
-static gr_status try_folder(gr_host *host, void *state)
+/* What would go wrong at the chosen step, perhaps the last of a long run, shows before the first.
+ */
+static gr_status try_writing(gr_host *host, void *state)
 {
     (void)state;
-    const char *path = gr_host_text(host, "path");
-    const char *placeholder = strchr(path, '{');
+    const char *pattern = gr_host_text(host, "path");
+    gr_array values = gr_host_array(host, "values");
+    if (has_extension(pattern, ".png") && !check_fits_picture(host, &values))
+        return GR_BAD_INPUT;
     io_report report = node_report(host);
-    char *fixed = report_format(
-        &report, "%.*s", (int)(placeholder ? (size_t)(placeholder - path) : strlen(path)), path);
-    bool ok = fixed && folder_make_parents(fixed, &report);
+    char *fixed = report_format(&report, "%.*s", (int)strcspn(pattern, "{"), pattern);
+    char *path = fixed ? expand_path(host, fixed, (gr_clock){0}, &report) : NULL;
+    bool ok = path && folder_make_parents(path, &report);
     free(fixed);
+    free(path);
     return ok ? GR_OK : node_fail(host, GR_FAILED, "path", &report);
 }
 
@@ -177,7 +195,7 @@ static gr_status write_array(gr_host *host, void *state)
 {
     (void)state;
     io_report report = node_report(host);
-    char *path = expand_path(gr_host_text(host, "path"), gr_host_clock(host), &report);
+    char *path = expand_path(host, gr_host_text(host, "path"), gr_host_clock(host), &report);
     if (!path)
         return node_fail(host, GR_BAD_INPUT, "path", &report);
     gr_array values = gr_host_array(host, "values");
@@ -190,6 +208,7 @@ static gr_status write_array(gr_host *host, void *state)
 static const gr_field fields[] = {
     {"values", GR_FIELD_INPUT, .doc = "any buffer; for a PNG, float, float3 or Rgba8 of rank 2"},
     {"path", GR_FIELD_TEXT, .doc = "ends in .npy or .png; {step} and {iteration} are replaced"},
+    {"folder", GR_FIELD_TEXT, "goes before `path`, with nothing replaced", .optional = true},
     {"least", GR_FIELD_NUMBER, "black in a PNG; absent: 0 for colours, else the least value",
      .optional = true},
     {"greatest", GR_FIELD_NUMBER, "white in a PNG; absent: 1 for colours, else the greatest value",
@@ -202,6 +221,6 @@ const gr_host_node write_array_node = {
     .doc = "Writes a buffer as a NumPy array or as a picture.",
     .fields = fields,
     .open = open_writer,
-    .start = try_folder,
+    .start = try_writing,
     .run = write_array,
 };

@@ -1,5 +1,7 @@
 /* The graphrun command. */
 #include "graphrun.h"
+#include "init.h"
+#include "probes.h"
 #include "shipped.h"
 
 #include <errno.h>
@@ -14,10 +16,13 @@ static const char USAGE[] =
     "       graphrun check GRAPH.yaml [NAME=VALUE...]    report its errors, without running\n"
     "       graphrun plan GRAPH.yaml [NAME=VALUE...]     print its order, barriers and memory\n"
     "       graphrun profile GRAPH.yaml [NAME=VALUE...]  run it, and print GPU time per node\n"
+    "       graphrun init graph|loss|strategy [NAME]     write a starting point that runs\n"
     "       graphrun nodes [NAME]                        list the nodes, or describe one\n"
+    "       graphrun schema                              print a JSON Schema for graph files\n"
     "       graphrun devices                             list the Vulkan devices\n"
     "\n"
     "NAME=VALUE sets a parameter of the graph, and NODE.KEY=VALUE a setting of one node.\n"
+    "NODE='{use: TYPE, KEY: VALUE}' adds a node, and NODE=null removes one.\n"
     "A graph that is not in the working folder is looked up among the shipped ones:\n"
     "\n"
     "  graphrun train.yaml                                    train the built-in sample scene\n"
@@ -27,6 +32,13 @@ static const char USAGE[] =
     "  graphrun render.yaml model=FILE.ply data=DIR out=DIR   render a model from its cameras\n"
     "\n"
     "options:\n"
+    "  --dump=NODE.PORT[,png][@STEPS]\n"
+    "                    write a buffer to dumps/ among the results (default: .npy, last step)\n"
+    "  --log=EXPRESSION[,csv][@STEPS]\n"
+    "                    print a number, or write it to logs/ (default: every step)\n"
+    "                    STEPS is like 0,100,50% or every=100,from=10% or final\n"
+    "  --dot             with plan: print the graph for Graphviz\n"
+    "  --markdown        with nodes: describe them all on one page\n"
     "  --device=N|NAME   the device with that number, or that text in its name\n"
     "                    (default: $GRAPHRUN_DEVICE, else the best one)\n"
     "  --no-aliasing     give every transient buffer memory of its own\n"
@@ -40,7 +52,8 @@ struct command {
     const char **words; /* the arguments that are not options; ends with NULL */
     gr_load_params load;
     gr_run_params run;
-    bool help, version;
+    struct probes probes;
+    bool help, version, dot, markdown;
 };
 
 static gr_status usage_error(const char *problem, const char *argument)
@@ -64,6 +77,12 @@ static const char *option_value(const char *name, char ***argument)
 static gr_status parse_option(struct command *command, char ***argument)
 {
     const char *text = **argument;
+    const char *dump = option_value("--dump", argument);
+    if (dump)
+        return probes_add_dump(&command->probes, dump);
+    const char *log = option_value("--log", argument);
+    if (log)
+        return probes_add_log(&command->probes, log);
     const char *device = option_value("--device", argument);
     const char *capacity = device ? NULL : option_value("--capacity", argument);
     if (device) {
@@ -76,6 +95,10 @@ static gr_status parse_option(struct command *command, char ***argument)
         command->load.first_capacity = (uint32_t)count;
     } else if (strcmp(text, "--no-aliasing") == 0) {
         command->load.no_aliasing = true;
+    } else if (strcmp(text, "--dot") == 0) {
+        command->dot = true;
+    } else if (strcmp(text, "--markdown") == 0) {
+        command->markdown = true;
     } else if (strcmp(text, "--help") == 0 || strcmp(text, "-h") == 0) {
         command->help = true;
     } else if (strcmp(text, "--version") == 0) {
@@ -109,6 +132,7 @@ static gr_status use_graph(struct command *command, const char *action, const ch
         return usage_error("a graph must follow", action);
     command->load.path = words[0];
     command->load.overrides = words + 1;
+    command->load.added = command->probes.nodes;
     command->run.profile = strcmp(action, "profile") == 0 ? stdout : NULL;
     command->load.check_only = strcmp(action, "check") == 0 || strcmp(action, "plan") == 0;
     gr_graph *graph = NULL;
@@ -117,12 +141,64 @@ static gr_status use_graph(struct command *command, const char *action, const ch
         return status;
     if (strcmp(action, "check") == 0)
         printf("%s: no errors\n", words[0]);
+    else if (command->dot)
+        status = gr_graph_print_dot(graph, stdout);
     else if (strcmp(action, "plan") == 0)
         gr_graph_print_plan(graph, stdout);
     else
         status = gr_graph_run(graph, &command->run, NULL);
     gr_graph_free(graph);
     return status;
+}
+
+static gr_status list_devices(const struct command *command, const char **words)
+{
+    (void)command, (void)words;
+    return gr_print_devices((gr_log){0}, stdout);
+}
+
+static gr_status start_from_template(const struct command *command, const char **words)
+{
+    return init_from_template(&command->load.library, words[0], words[0] ? words[1] : NULL);
+}
+
+static gr_status describe_nodes(const struct command *command, const char **words)
+{
+    if (!command->markdown)
+        return gr_library_print_nodes(&command->load.library, words[0], stdout);
+    return words[0] ? usage_error("--markdown describes all nodes; unexpected", words[0])
+                    : gr_library_print_reference(&command->load.library, stdout);
+}
+
+static gr_status print_schema(const struct command *command, const char **words)
+{
+    (void)words;
+    return gr_library_print_schema(&command->load.library, stdout);
+}
+
+/* Those without a function take a graph and its overrides. */
+static const struct action {
+    const char *name;
+    gr_status (*perform)(const struct command *command, const char **words);
+    size_t most_words;
+} ACTIONS[] = {{.name = "check"},
+               {.name = "plan"},
+               {.name = "profile"},
+               {"init", start_from_template, 2},
+               {"nodes", describe_nodes, 1},
+               {"schema", print_schema, 0},
+               {"devices", list_devices, 0},
+               {0}};
+
+static gr_status perform(const struct command *command, const struct action *action,
+                         const char **words)
+{
+    if (command->probes.count)
+        return usage_error("a graph must go with", command->probes.nodes[0].argument);
+    for (size_t i = 0; words[i]; i++)
+        if (i == action->most_words)
+            return usage_error("unexpected", words[i]);
+    return action->perform(command, words);
 }
 
 static gr_status execute(struct command *command)
@@ -136,26 +212,22 @@ static gr_status execute(struct command *command)
         fputs(USAGE, stderr);
         return GR_BAD_INPUT;
     }
-    if (strcmp(words[0], "devices") == 0)
-        return words[1] ? usage_error("unexpected", words[1])
-                        : gr_print_devices((gr_log){0}, stdout);
+    if (command->dot && strcmp(words[0], "plan") != 0)
+        return usage_error("--dot goes with plan, not with", words[0]);
+    if (command->markdown && strcmp(words[0], "nodes") != 0)
+        return usage_error("--markdown goes with nodes, not with", words[0]);
 
     static char root[PATH_MAX];
     if (!find_library(root, sizeof root))
         return GR_FAILED;
     command->load.library = (gr_library){
         .root = root, .search_path = getenv("GRAPHRUN_PATH"), .host_nodes = shipped_host_nodes};
-    if (strcmp(words[0], "nodes") == 0)
-        return words[1] && words[2]
-                   ? usage_error("unexpected", words[2])
-                   : gr_library_print_nodes(&command->load.library, words[1], stdout);
-    if (strcmp(words[0], "check") == 0 || strcmp(words[0], "plan") == 0 ||
-        strcmp(words[0], "profile") == 0)
-        return use_graph(command, words[0], words + 1);
+    for (const struct action *action = ACTIONS; action->name; action++)
+        if (strcmp(words[0], action->name) == 0)
+            return action->perform ? perform(command, action, words + 1)
+                                   : use_graph(command, action->name, words + 1);
     if (!strpbrk(words[0], "./") && access(words[0], F_OK) != 0)
-        return usage_error(
-            "expected check, plan, profile, nodes, devices or a graph such as train.yaml, not",
-            words[0]);
+        return usage_error("expected a command, or a graph such as train.yaml, not", words[0]);
     return use_graph(command, "run", words);
 }
 
@@ -181,6 +253,7 @@ int main(int argc, char **argv)
         perror("error: writing the output");
         status = GR_FAILED;
     }
+    probes_free(&command.probes);
     free(command.words);
     return (int)status;
 }

@@ -160,6 +160,7 @@ struct gr_graph {
     struct context context;
     struct expr_pool exprs;
     const char *text;
+    const struct instance *root; /* the nodes as the file has them: see expand/expand.h */
     uint32_t steps;
     bool no_aliasing;
     uint32_t first_capacity;

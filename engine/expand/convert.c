@@ -54,6 +54,31 @@ static const char *join(struct expander *expander, struct list parts, struct pla
     return text;
 }
 
+static struct instance *find_giver(struct instance *instance, const char *result)
+{
+    const struct field *field = instance->type ? gr_find_field(instance->type, result) : NULL;
+    if (field && field->kind == FIELD_GIVEN)
+        return instance;
+    EACH (struct instance, child, instance->children) {
+        struct instance *giver = find_giver(child, result);
+        if (giver)
+            return giver;
+    }
+    return NULL;
+}
+
+/* "${*.result}": of the first host node that gives it, however deep in composites that lies. */
+static struct value result_of_any(struct expander *expander, const char *result, struct place place)
+{
+    struct instance *giver = find_giver(expander->root, result);
+    if (giver)
+        return gr_member(expander, (struct value){VALUE_NODE, place, .instance = giver, .text = ""},
+                         result);
+    gr_error(expander->context, "unknown-port", place, "no host node of the graph gives '%s'",
+             result);
+    return (struct value){VALUE_ERROR};
+}
+
 /* Replaces "$name" and "${node.result}" with their text, and "$$" with "$". */
 static const char *interpolate(struct expander *expander, struct value value)
 {
@@ -62,7 +87,8 @@ static const char *interpolate(struct expander *expander, struct value value)
     const char *rest = value.doc->text;
     for (const char *dollar = strchr(rest, '$'); dollar; dollar = strchr(rest, '$')) {
         bool braces = dollar[1] == '{';
-        const char *name = dollar + 1 + braces;
+        bool of_any = gr_starts_with(dollar, "${*.");
+        const char *name = dollar + (of_any ? 4 : 1 + braces);
         size_t length = *name == '$' ? 0 : gr_reference_length(name);
         if (!braces)
             length = MIN(length, strcspn(name, ".-"));
@@ -70,7 +96,8 @@ static const char *interpolate(struct expander *expander, struct value value)
         const char *next = dollar + 1 + (dollar[1] == '$');
         if (length && (!braces || name[length] == '}')) {
             const char *reference = gr_format(arena, "$%.*s", (int)length, name);
-            part = gr_as_text(expander, gr_resolve(expander, reference, value));
+            part = gr_as_text(expander, of_any ? result_of_any(expander, reference + 1, value.place)
+                                               : gr_resolve(expander, reference, value));
             next = name + length + braces;
         }
         if (!part)

@@ -248,6 +248,7 @@ void gr_expand(struct gr_graph *graph, const struct doc *file)
     struct instance *root = NEW(&context->arena, struct instance);
     *root = (struct instance){.name = "", .place = file->place, .body = file};
     struct expander expander = {graph, context, &context->arena, &graph->exprs, .root = root};
+    graph->root = root;
     gr_instantiate_children(&expander, root, 0);
     graph->steps = (uint32_t)gr_steps(&expander)->constant;
     /* All columns must be known before any node that moves rows is expanded. */

@@ -234,7 +234,7 @@ static bool find_member(struct expander *expander, struct value owner, const cha
         return find_field(expander, owner, name, NULL, found);
     const struct doc *output = gr_doc_get(gr_doc_get(instance->body, "outputs"), name);
     const struct doc *declared = gr_doc_get(gr_doc_get(instance->body, "params"), name);
-    struct instance *child = is_group(instance) ? gr_find_child(instance, name) : NULL;
+    struct instance *child = gr_find_child(instance, name);
     if (output)
         *found = gr_written(output, instance);
     else if (declared)

@@ -152,7 +152,8 @@ typedef struct gr_plugin {
 bool gr_host_has(const gr_host *host, const char *field);
 double gr_host_number(const gr_host *host, const char *field);
 const char *gr_host_text(const gr_host *host, const char *field); /* NULL without a value */
-gr_array gr_host_array(const gr_host *host, const char *field);   /* an input or output */
+/* An input or output. In `start` and `finish` it has a type and a rank, but no shape or data. */
+gr_array gr_host_array(const gr_host *host, const char *field);
 bool gr_host_will_run(const gr_host *host); /* false under `check` and `plan` */
 gr_clock gr_host_clock(const gr_host *host);
 gr_stats gr_host_stats(const gr_host *host);
@@ -183,10 +184,19 @@ typedef struct gr_library {
     gr_log log;
 } gr_library;
 
+/* A node that a program appends to a graph on its user's behalf. */
+typedef struct gr_added_node {
+    const char *name;     /* gets a number if it is taken */
+    const char *settings; /* a YAML mapping; `use` does not look in the working folder */
+    const char *argument; /* the user's words, which errors quote */
+    bool must_run;        /* it is an error if `when` never holds */
+} gr_added_node;
+
 typedef struct gr_load_params {
     gr_library library;
     const char *path;             /* tried as given, then among the shipped graphs */
     const char *const *overrides; /* "NAME=VALUE" or "NODE.KEY=VALUE"; ends with NULL */
+    const gr_added_node *added;   /* after the overrides; ends with one without a name */
     bool check_only;              /* the graph will not be run, so host nodes reserve nothing */
     bool no_aliasing;             /* give every transient buffer memory of its own */
     uint32_t first_capacity;      /* start every GPU-side count from this, not from its estimate */
@@ -199,9 +209,17 @@ gr_status gr_graph_load(const gr_load_params *params, gr_graph **loaded);
 void gr_graph_free(gr_graph *graph);
 /* Order, barriers, lifetimes and offsets at the graph's present capacities. */
 void gr_graph_print_plan(const gr_graph *graph, FILE *out);
+/* The graph's own nodes and what flows between them, for Graphviz. */
+gr_status gr_graph_print_dot(const gr_graph *graph, FILE *out);
 
 /* Lists the library's nodes, or with a name describes one. */
 gr_status gr_library_print_nodes(const gr_library *library, const char *name, FILE *out);
+/* Describes them all, as a Markdown page. */
+gr_status gr_library_print_reference(const gr_library *library, FILE *out);
+/* A JSON Schema for graph files, which knows the keys of all the library's nodes. */
+gr_status gr_library_print_schema(const gr_library *library, FILE *out);
+/* GR_BAD_INPUT if a user's file of this name would hide a node, module or graph of the library. */
+gr_status gr_library_check_name(const gr_library *library, const char *name);
 /* Compiles a Slang node into the library's cache, unless it is there already. */
 gr_status gr_library_compile(const gr_library *library, const char *path);
 

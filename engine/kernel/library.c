@@ -144,6 +144,8 @@ static struct node_type *load_file(struct context *context, const char *name, co
             gr_error(context, "unreadable", asker, "cannot read '%s': %s", path, strerror(errno));
     } else if (gr_same(strrchr(path, '.'), ".so")) {
         type = load_plugin(context, path, asker);
+        if (type)
+            type->name = name;
     } else {
         type = new_type(context, NODE_COMPOSITE, name, path);
         type->file = gr_read_graph_file(context, path, asker);
@@ -199,6 +201,23 @@ static struct list host_nodes(struct context *context)
     return hosts;
 }
 
+/* A user's folder also holds Slang modules, graphs that extend others, and unrelated YAML. */
+static bool is_node_file(struct arena *arena, const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    bool is_slang = gr_same(extension, ".slang");
+    if (!is_slang && !gr_same(extension, ".yaml"))
+        return gr_same(extension, ".so");
+    const struct source *source = gr_read_source(arena, path, MAX_SOURCE_BYTES);
+    if (!source)
+        return false;
+    const char *text = source->text;
+    if (is_slang)
+        return strstr(text, "numthreads");
+    return strstr(text, "version:") && strstr(text, "\nnodes:") &&
+           (!strstr(text, "\nextends:") || strstr(text, "\noutputs:"));
+}
+
 struct list gr_node_type_names(struct context *context, struct place asker)
 {
     struct arena *arena = &context->arena;
@@ -206,12 +225,10 @@ struct list gr_node_type_names(struct context *context, struct place asker)
     struct list folders = node_folders(context, asker);
     EACH (const char, folder, folders) {
         struct list files = gr_list_folder(arena, folder);
-        EACH (const char, file, files) {
-            const char *extension = strrchr(file, '.');
-            if (gr_same(extension, ".yaml") || gr_same(extension, ".slang") ||
-                gr_same(extension, ".so"))
-                gr_push(arena, &names, gr_copy_text(arena, file, (size_t)(extension - file)));
-        }
+        EACH (const char, file, files)
+            if (is_node_file(arena, gr_join_path(arena, folder, file)))
+                gr_push(arena, &names,
+                        gr_copy_text(arena, file, (size_t)(strrchr(file, '.') - file)));
     }
     struct list hosts = host_nodes(context);
     EACH (const gr_host_node, host, hosts)
@@ -262,22 +279,57 @@ struct node_type *gr_inline_kernel(struct context *context, const struct doc *co
     return load_kernel(context, "slang", start, text, code->place);
 }
 
-struct compile_request {
+struct request {
     struct context context;
-    const char *path;
+    const char *subject;
 };
+
+static gr_status serve(const gr_library *library, const char *subject, gr_status (*work)(void *))
+{
+    struct request request = {.context.library = *library, .subject = subject};
+    gr_status status = gr_guard(&request.context, work, &request);
+    gr_context_free(&request.context);
+    return status;
+}
 
 static gr_status compile_file(void *argument)
 {
-    struct compile_request *request = argument;
-    load_file(&request->context, request->path, request->path, NOWHERE);
+    struct request *request = argument;
+    load_file(&request->context, request->subject, request->subject, NOWHERE);
     return GR_OK;
 }
 
 gr_status gr_library_compile(const gr_library *library, const char *path)
 {
-    struct compile_request request = {.context.library = *library, .path = path};
-    gr_status status = gr_guard(&request.context, compile_file, &request);
-    gr_context_free(&request.context);
-    return status;
+    return serve(library, path, compile_file);
+}
+
+static gr_status check_name(void *argument)
+{
+    struct request *request = argument;
+    struct context *context = &request->context;
+    struct arena *arena = &context->arena;
+    const char *root = context->library.root;
+    const char *name = request->subject;
+    /* Slang takes '_' in an import for '-' in the file's name. */
+    char *module = gr_format(arena, "%s", name);
+    for (char *at = strchr(module, '_'); at; at = strchr(at, '_'))
+        *at = '-';
+    const char *taken = gr_is_file(gr_format(arena, "%s/graphs/%s.yaml", root, name)) ? "graph"
+                        : gr_is_file(gr_format(arena, "%s/shaders/%s.slang", root, module))
+                            ? "Slang module"
+                            : NULL;
+    struct list types = gr_node_type_names(context, NOWHERE);
+    EACH (const char, type, types)
+        taken = gr_same(type, name) ? "node" : taken;
+    if (taken)
+        gr_error(context, "name-taken", NOWHERE,
+                 "there is a %s called '%s', which your file would hide; choose another name",
+                 taken, name);
+    return GR_OK;
+}
+
+gr_status gr_library_check_name(const gr_library *library, const char *name)
+{
+    return serve(library, name, check_name);
 }

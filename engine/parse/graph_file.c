@@ -26,17 +26,22 @@ const char *gr_find_graph(struct context *context, const char *name, const char 
              gr_suggest(context, name, &names));
 }
 
-static bool changes_type(const struct doc *base, const struct doc *over)
+const struct doc *gr_type_setting(const struct doc *node)
 {
     static const char *const ways[] = {"use", "slang", "map", "nodes", "variants"};
-    bool was_node = false;
-    bool other_way = false;
-    for (size_t i = 0; i < COUNT_OF(ways); i++) {
-        was_node |= gr_doc_is_set(gr_doc_get(base, ways[i]));
-        other_way |= gr_doc_is_set(gr_doc_get(over, ways[i])) && !gr_doc_get(base, ways[i]);
-    }
-    const char *use = gr_doc_text(over, "use");
-    return was_node && (other_way || (use && !gr_same(use, gr_doc_text(base, "use"))));
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        if (gr_doc_is_set(gr_doc_get(node, ways[i])))
+            return gr_doc_get(node, ways[i]);
+    return NULL;
+}
+
+static bool changes_type(const struct doc *base, const struct doc *over)
+{
+    const struct doc *before = gr_type_setting(base);
+    const struct doc *after = gr_type_setting(over);
+    return before && after &&
+           (!gr_same(before->key, after->key) ||
+            (gr_same(after->key, "use") && !gr_same(before->text, after->text)));
 }
 
 /* Returns a new tree: the inputs may share parts through YAML aliases. */
@@ -149,54 +154,7 @@ struct doc *gr_read_graph_file(struct context *context, const char *path, struct
     return read_file(context, path, asker, 0);
 }
 
-static struct doc *wrap(struct context *context, const char *key, struct doc *child)
+struct doc *gr_extend_graph(struct context *context, const struct doc *base, struct doc *changes)
 {
-    struct doc *mapping = gr_doc_new(context, DOC_MAPPING, NULL, child->place);
-    child->key = key;
-    gr_push(&context->arena, &mapping->children, child);
-    return mapping;
-}
-
-/* The shell has already had its turn with '$': what is left of it is part of a name. */
-static const char *escape_dollars(struct arena *arena, const char *text)
-{
-    char *escaped = gr_alloc(arena, strlen(text) + 1, 2);
-    for (char *out = escaped; *text; text++) {
-        if (*text == '$')
-            *out++ = '$';
-        *out++ = *text;
-    }
-    return escaped;
-}
-
-struct doc *gr_apply_override(struct context *context, struct doc *graph, const char *argument)
-{
-    struct arena *arena = &context->arena;
-    struct source *source = NEW(arena, struct source);
-    source->path = gr_format(arena, "argument '%s'", argument);
-    struct place place = {.source = source};
-    const char *equals = strchr(argument, '=');
-    if (!equals || equals == argument || !equals[1]) {
-        gr_error(context, "wrong-argument", place, "%s",
-                 equals && equals != argument ? "the value is empty; is a shell variable unset?"
-                                              : "expected NAME=VALUE");
-        return graph;
-    }
-    char *name = gr_copy_text(arena, argument, (size_t)(equals - argument));
-    struct doc *change = gr_doc_new(context, gr_same(equals + 1, "null") ? DOC_NULL : DOC_SCALAR,
-                                    escape_dollars(arena, equals + 1), place);
-    bool of_node = strchr(name, '.');
-    for (char *dot = strrchr(name, '.'); dot; dot = strrchr(name, '.')) {
-        *dot = '\0';
-        change = wrap(context, dot + 1, change);
-    }
-    const char *part = of_node ? "nodes" : "params";
-    const struct doc *known = gr_doc_get(graph, part);
-    if (!gr_doc_get(known, name)) {
-        struct list names = gr_doc_keys(context, known);
-        gr_error(context, "unknown-parameter", place, "the graph has no %s '%s'%s",
-                 of_node ? "node" : "parameter", name, gr_suggest(context, name, &names));
-        return graph;
-    }
-    return merge(context, graph, wrap(context, part, wrap(context, name, change)), REGION_TOP);
+    return merge(context, base, changes, REGION_TOP);
 }

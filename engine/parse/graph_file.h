@@ -1,4 +1,4 @@
-/* Graph files: reading them, `extends`, and overrides from the command line. */
+/* Graph files: finding and reading them, and `extends`. */
 #ifndef GR_PARSE_GRAPH_FILE_H
 #define GR_PARSE_GRAPH_FILE_H
 
@@ -9,6 +9,9 @@ const char *gr_find_graph(struct context *context, const char *name, const char 
                           struct place asker);
 /* Reads a graph or a composite node, merged over everything that it extends. */
 struct doc *gr_read_graph_file(struct context *context, const char *path, struct place asker);
-struct doc *gr_apply_override(struct context *context, struct doc *graph, const char *argument);
+/* What a file of `changes` would be if it extended `base`. */
+struct doc *gr_extend_graph(struct context *context, const struct doc *base, struct doc *changes);
+/* A node's `use`, or the setting that stands in its place, or NULL. */
+const struct doc *gr_type_setting(const struct doc *node);
 
 #endif

@@ -41,7 +41,12 @@ const char *gr_host_text(const gr_host *host, const char *field)
 gr_array gr_host_array(const gr_host *host, const char *field)
 {
     uint32_t index = 0;
-    return find(host, field, &index) && host->arrays ? host->arrays[index] : (gr_array){0};
+    const struct binding *binding = find(host, field, &index);
+    if (binding && host->arrays)
+        return host->arrays[index];
+    const struct buffer *buffer = binding ? binding->buffer : NULL;
+    return buffer ? (gr_array){buffer->type.name, buffer->type.size, .rank = buffer->rank}
+                  : (gr_array){0};
 }
 
 bool gr_host_will_run(const gr_host *host)

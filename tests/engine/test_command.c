@@ -1,70 +1,5 @@
 /* The graphrun program, as a shell sees it. */
-#include "engine/fixture.h"
-
-#include <fcntl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-enum { MOST_WORDS = 16 };
-
-struct outcome {
-    int status;
-    const char *out, *err;
-};
-
-static _Noreturn void become_graphrun(harness *test, char *line, const char *out, const char *err)
-{
-    char *program = path_join(test->load.library.root, "../../graphrun");
-    char *words[MOST_WORDS + 1] = {program};
-    char *kernels = realpath(test->load.library.search_path, NULL);
-    if (!kernels || chdir(test->folder) != 0 ||
-        dup2(open(out, O_WRONLY | O_CREAT | O_TRUNC, 0666), STDOUT_FILENO) < 0 ||
-        dup2(open(err, O_WRONLY | O_CREAT | O_TRUNC, 0666), STDERR_FILENO) < 0)
-        _exit(EXIT_FAILURE + 100);
-    setenv("GRAPHRUN_PATH", kernels, 1);
-    setenv("XDG_CACHE_HOME", test->load.library.cache, 1);
-    size_t count = 0;
-    for (char *word = strtok(line, " "); word && count < MOST_WORDS; word = strtok(NULL, " ")) {
-        if (count || gr_same(word, "graphrun"))
-            words[count++] = word;
-        else
-            putenv(word);
-    }
-    execv(program, words);
-    _exit(EXIT_FAILURE + 100);
-}
-
-/* Runs "[NAME=VALUE...] graphrun [WORD...]" in the test's folder, with stdout going to `out`. */
-static struct outcome command_into(harness *test, const char *line, const char *out)
-{
-    const char *err = path_join(test->folder, "stderr");
-    pid_t child = fork();
-    if (child == 0)
-        become_graphrun(test, (char *)harness_format(test, "%s", line), out, err);
-    int status = 0;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    require(WIFEXITED(status), "'%s' was killed:\n%s", line, read_text(err));
-    return (struct outcome){WEXITSTATUS(status), .err = read_text(err)};
-}
-
-static struct outcome command(harness *test, const char *line)
-{
-    const char *out = path_join(test->folder, "stdout");
-    struct outcome outcome = command_into(test, line, out);
-    outcome.out = read_text(out);
-    return outcome;
-}
-
-/* A success says `text` on stdout; a failure says it on stderr, and nothing on stdout. */
-static struct outcome expect(harness *test, const char *line, int status, const char *text)
-{
-    struct outcome outcome = command(test, line);
-    require(outcome.status == status && strstr(status ? outcome.err : outcome.out, text) &&
-                !(status && *outcome.out),
-            "'%s' should exit with %d and say \"%s\", but exits with %d:\n%s%s", line, status, text,
-            outcome.status, outcome.out, outcome.err);
-    return outcome;
-}
+#include "engine/command.h"
 
 static void write_small_graph(harness *test)
 {
@@ -103,6 +38,10 @@ static void wrong_arguments_exit_with_2(void **state)
         {"graphrun wrong.yaml", "wrong.yaml:3:12: error: "},
         {"graphrun render.yaml", "needs model=..."},
         {"graphrun train.yaml data=nowhere", "nowhere"},
+        {"graphrun check small.yaml --dot", "--dot goes with plan"},
+        {"graphrun schema --markdown", "--markdown goes with nodes"},
+        {"graphrun nodes ramp --markdown", "unexpected 'ramp'"},
+        {"graphrun nodes --log=step", "a graph must go with '--log=step'"},
         {"graphrun nodes rmap", "did you mean 'ramp'?"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

@@ -210,6 +210,8 @@ static void wrong_arguments_are_quoted(void **state)
     harness *test = *state;
     const char *cases[][3] = {{"step=3", "unknown-parameter", "did you mean 'steps'?"},
                               {"b.n=3", "unknown-parameter", "no node 'b'"},
+                              {"a=3", "wrong-argument", "write a.KEY=VALUE"},
+                              {"b={use: rmap}", "unknown-node", "did you mean 'ramp'?"},
                               {"steps", "wrong-argument", "expected NAME=VALUE"},
                               {"steps=", "wrong-argument", "the value is empty"},
                               {"steps=2.5", "out-of-range", "whole number"},

@@ -127,6 +127,22 @@ static void bounds_hold_every_value(void **state)
     }
 }
 
+static void overrides_add_and_remove_nodes(void **state)
+{
+    harness *test = *state;
+    harness_override(test, "gone=null");
+    harness_override(test, "one.use=note");
+    harness_override(test, "one.name={step}.npy");
+    harness_override(test, "one.value=step");
+    harness_override(test, "one.when={at: [1, 3]}");
+    harness_override(test, "two={use: note, name: two, value: $steps + 1}");
+    run(test,
+        "version: 1\nparams: {steps: 4}\nnodes:\n  gone: {use: note, name: gone, value: 1}\n");
+    assert_int_equal(harness_record_count(test, "gone"), 0);
+    assert_int_equal(harness_record_count(test, "{step}.npy"), 2);
+    assert_true(harness_noted(test, "{step}.npy") == 3 && harness_noted(test, "two") == 5);
+}
+
 static void overrides_set_parameters_and_settings(void **state)
 {
     harness *test = *state;
@@ -501,6 +517,7 @@ int main(void)
         ENGINE_TEST(expressions_have_the_usual_values),
         ENGINE_TEST(bounds_hold_every_value),
         ENGINE_TEST(overrides_set_parameters_and_settings),
+        ENGINE_TEST(overrides_add_and_remove_nodes),
         ENGINE_TEST(extends_merges_removes_and_replaces),
         ENGINE_TEST(a_graph_can_extend_the_shipped_one_of_its_own_name),
         ENGINE_TEST(when_picks_steps),

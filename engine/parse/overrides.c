@@ -1,0 +1,117 @@
+#include "parse/overrides.h"
+
+#include "parse/graph_file.h"
+
+#include <string.h>
+
+static struct place place_of_argument(struct arena *arena, const char *argument)
+{
+    struct source *source = NEW(arena, struct source);
+    source->path = gr_format(arena, "argument '%s'", argument);
+    return (struct place){.source = source};
+}
+
+static struct doc *wrap(struct context *context, const char *key, struct doc *child)
+{
+    struct doc *mapping = gr_doc_new(context, DOC_MAPPING, NULL, child->place);
+    child->key = key;
+    gr_push(&context->arena, &mapping->children, child);
+    return mapping;
+}
+
+static void move_to(struct doc *doc, struct place place)
+{
+    doc->place = doc->key_place = place;
+    EACH (struct doc, child, doc->children)
+        move_to(child, place);
+}
+
+static struct doc *read_yaml(struct context *context, const char *text, struct place place)
+{
+    struct source *source = NEW(&context->arena, struct source);
+    *source = (struct source){place.source->path, text, strlen(text)};
+    struct doc *doc = gr_doc_parse(context, source);
+    move_to(doc, place);
+    return doc;
+}
+
+/* The shell has already had its turn with '$': what is left of it is part of a name. */
+static struct doc *read_plain(struct context *context, const char *text, struct place place)
+{
+    char *escaped = gr_alloc(&context->arena, strlen(text) + 1, 2);
+    for (char *out = escaped; *text; text++) {
+        if (*text == '$')
+            *out++ = '$';
+        *out++ = *text;
+    }
+    return gr_doc_new(context, gr_same(escaped, "null") ? DOC_NULL : DOC_SCALAR, escaped, place);
+}
+
+/* A path such as {step}.npy or [old]/a.csv is not. */
+static bool is_bracketed(const char *text)
+{
+    char last = text[strlen(text) - 1];
+    return (*text == '{' && (last == '}' || strstr(text, ": "))) || (*text == '[' && last == ']');
+}
+
+static void report_unknown(struct context *context, const struct doc *graph, const char *name,
+                           bool of_node, struct place place)
+{
+    if (gr_doc_get(gr_doc_get(graph, "nodes"), name)) {
+        gr_error(context, "wrong-argument", place, "'%s' is a node: write %s.KEY=VALUE", name,
+                 name);
+        return;
+    }
+    struct list names = gr_doc_keys(context, gr_doc_get(graph, of_node ? "nodes" : "params"));
+    bool is_near = *gr_suggest_nearest(context, name, &names);
+    gr_error(context, "unknown-parameter", place, "the graph has no %s '%s'%s%s",
+             of_node ? "node" : "parameter", name, gr_suggest(context, name, &names),
+             of_node && !is_near ? "; to add a node, give its 'use' first" : "");
+}
+
+struct doc *gr_apply_override(struct context *context, struct doc *graph, const char *argument)
+{
+    struct place place = place_of_argument(&context->arena, argument);
+    const char *equals = strchr(argument, '=');
+    if (!equals || equals == argument || !equals[1]) {
+        gr_error(context, "wrong-argument", place, "%s",
+                 equals && equals != argument ? "the value is empty; is a shell variable unset?"
+                                              : "expected NAME=VALUE");
+        return graph;
+    }
+    const char *value = equals + 1;
+    char *name = gr_copy_text(&context->arena, argument, (size_t)(equals - argument));
+    bool is_parameter = gr_doc_get(gr_doc_get(graph, "params"), name);
+    struct doc *change = !is_parameter && is_bracketed(value) ? read_yaml(context, value, place)
+                                                              : read_plain(context, value, place);
+    for (char *dot = strrchr(name, '.'); dot && !is_parameter; dot = strrchr(name, '.')) {
+        *dot = '\0';
+        change = wrap(context, dot + 1, change);
+    }
+    bool is_node = gr_doc_get(gr_doc_get(graph, "nodes"), name)
+                       ? change->kind == DOC_MAPPING || change->kind == DOC_NULL
+                       : gr_type_setting(change) != NULL;
+    if (!is_parameter && !is_node) {
+        report_unknown(context, graph, name, change->kind == DOC_MAPPING, place);
+        return graph;
+    }
+    const char *part = is_parameter ? "params" : "nodes";
+    return gr_extend_graph(context, graph, wrap(context, part, wrap(context, name, change)));
+}
+
+struct doc *gr_add_node(struct context *context, struct doc *graph, const gr_added_node *node,
+                        const char **name)
+{
+    *name = gr_format(&context->arena, "%s", node->name);
+    for (uint32_t number = 2; gr_doc_get(gr_doc_get(graph, "nodes"), *name) ||
+                              gr_doc_get(gr_doc_get(graph, "params"), *name);
+         number++)
+        *name = gr_format(&context->arena, "%s_%u", node->name, number);
+    struct doc *settings =
+        read_yaml(context, node->settings, place_of_argument(&context->arena, node->argument));
+    /* Otherwise a log.yaml in the working folder would be taken for the type `log`. */
+    struct doc *use = gr_doc_get(settings, "use");
+    if (use)
+        use->place = NOWHERE;
+    return gr_extend_graph(context, graph, wrap(context, "nodes", wrap(context, *name, settings)));
+}

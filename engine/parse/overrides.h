@@ -1,0 +1,12 @@
+/* Changes to a graph from the command line. */
+#ifndef GR_PARSE_OVERRIDES_H
+#define GR_PARSE_OVERRIDES_H
+
+#include "parse/doc.h"
+
+struct doc *gr_apply_override(struct context *context, struct doc *graph, const char *argument);
+/* Sets `name` to the one that the node was given. */
+struct doc *gr_add_node(struct context *context, struct doc *graph, const gr_added_node *node,
+                        const char **name);
+
+#endif

@@ -1,0 +1,19 @@
+/* --dump and --log, as the nodes that they add to a graph. */
+#ifndef TOOLS_PROBES_H
+#define TOOLS_PROBES_H
+
+#include "graphrun.h"
+
+enum { MAX_PROBES = 64 };
+
+struct probes {
+    gr_added_node nodes[MAX_PROBES + 2]; /* with the spare folder, and the end of the list */
+    size_t count;
+};
+
+/* `text` is what follows "--dump=" or "--log=". Errors are printed. */
+gr_status probes_add_dump(struct probes *probes, const char *text);
+gr_status probes_add_log(struct probes *probes, const char *text);
+void probes_free(struct probes *probes);
+
+#endif
