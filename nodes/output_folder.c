@@ -14,6 +14,7 @@
 typedef struct folder_state {
     char *folder;
     bool reserved; /* made by this node, under a name that was free */
+    bool made_runs;
     bool overwrite, save_graph;
     DIR *lock;
 } folder_state;
@@ -71,7 +72,7 @@ static bool use_folder(const char *path, folder_state *state, io_report *report)
 /* Of runs that want the same name, mkdir lets one have it. Any other failure is told by `start`. */
 static bool reserve(folder_state *state)
 {
-    mkdir("runs", 0777);
+    state->made_runs |= mkdir("runs", 0777) == 0;
     state->reserved = mkdir(state->folder, 0777) == 0;
     return state->reserved || errno != EEXIST;
 }
@@ -161,8 +162,8 @@ static void close_folder(void *context)
     folder_state *state = context;
     if (state->lock)
         closedir(state->lock);
-    else if (state->reserved)
-        rmdir(state->folder);
+    else if (state->reserved && rmdir(state->folder) == 0 && state->made_runs)
+        rmdir("runs");
     free(state->folder);
 }
 
