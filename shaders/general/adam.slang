@@ -1,4 +1,6 @@
 // Adam for any state that is made of floats: a column, a per-view table, or a node's own.
+// With `row`, all other rows and their moments rest, and cost no time. Give the number of turns that
+// the row has had, this one included, as `adam: {steps_done: N}`: bias correction and `every` go by it.
 import graphrun;
 import adam_step;
 
@@ -7,6 +9,7 @@ import adam_step;
 uniform float lr;
 [Default("0")] uniform float weight_decay;           // times the value, added to the gradient
 [Default("1")] [Range("1", "1e6")] uniform uint every; // steps to one update; gradients are summed in between
+[Default("-1")] uniform int row;                       // the only one to step, such as scene.index; -1: all
 uniform Adam adam;
 
 [AnyFloats] [Like("values")] uniform Update<float> first_moments;
@@ -14,20 +17,26 @@ uniform Adam adam;
 [AnyFloats] [Like("values")] [If("every > 1")] uniform Update<float> sums;
 [Connected("sums")] [SpecializationConstant] const bool has_sums = false;
 
-[Threads("floats(values)")]
+void stepFloat(uint r, uint k)
+{
+    float value = values[r, k];
+    float own = gradient[r, k] + weight_decay * value;
+    Adam rule = adam;
+    if (row >= 0)
+        rule.isDue(1); // sets the bias corrections from steps_done
+    if (has_sums && !rule.isDue(every, sums, r, k, own))
+        return;
+    Moments<float> moments = { first_moments[r, k], second_moments[r, k] };
+    values[r, k] = rule.step(value, own, lr, moments);
+    first_moments[r, k] = moments.first;
+    second_moments[r, k] = moments.second;
+}
+
+[Threads("if(row < 0, floats(values), floats(values) // max(len(values), 1))")]
 [numthreads(256, 1, 1)]
 void main()
 {
-    if (threadIndex() >= values.size)
-        return;
-    uint row = threadIndex() / values.width, k = threadIndex() % values.width;
-    float value = values[row, k];
-    float own = gradient[row, k] + weight_decay * value;
-    Adam rule = adam;
-    if (has_sums && !rule.isDue(every, sums, row, k, own))
-        return;
-    Moments<float> moments = { first_moments[row, k], second_moments[row, k] };
-    values[row, k] = rule.step(value, own, lr, moments);
-    first_moments[row, k] = moments.first;
-    second_moments[row, k] = moments.second;
+    uint i = threadIndex();
+    if (row < 0 ? i < values.size : i < values.width && row < values.rows)
+        stepFloat(row < 0 ? i / values.width : row, i % values.width);
 }

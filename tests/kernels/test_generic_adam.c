@@ -11,12 +11,14 @@ typedef struct settings {
     const char *yaml;
     double beta1, beta2, epsilon, weight_decay;
     size_t every;
+    bool by_turns; /* the rows of the views are stepped one at a time */
 } settings;
 
 static const settings SETTINGS[] = {
-    {"", 0.9, 0.999, 1e-15, 0, 1},
-    {"weight_decay: 0.3, adam: {beta1: 0.5, beta2: 0.9, epsilon: 0.1}", 0.5, 0.9, 0.1, 0.3, 1},
-    {"every: 3, weight_decay: 0.2, adam: {beta2: 0.9}", 0.9, 0.9, 1e-15, 0.2, 3},
+    {"", 0.9, 0.999, 1e-15, 0, 1, false},
+    {"weight_decay: 0.3, adam: {beta1: 0.5, beta2: 0.9, epsilon: 0.1}", 0.5, 0.9, 0.1, 0.3, 1,
+     false},
+    {"every: 3, weight_decay: 0.2, adam: {beta2: 0.9}", 0.9, 0.9, 1e-15, 0.2, 3, false},
 };
 
 typedef struct adam_case {
@@ -62,9 +64,14 @@ static void check_value(const adam_case *test, size_t i)
 {
     const settings *adam = test->adam;
     double value = test->start[i], sum = 0, first = 0, second = 0, updates = 0;
+    size_t turns = 0;
     for (size_t step = 0; step < STEPS; step++) {
-        sum += gradient_at(test, i, step, value) + adam->weight_decay * value;
-        if ((step + 1) % adam->every == 0) {
+        bool rests = adam->by_turns && i / VIEW_FLOATS != step % VIEWS;
+        if (!rests) {
+            turns++;
+            sum += gradient_at(test, i, step, value) + adam->weight_decay * value;
+        }
+        if (!rests && turns % adam->every == 0) {
             updates++;
             first = adam->beta1 * first + (1 - adam->beta1) * sum;
             second = adam->beta2 * second + (1 - adam->beta2) * sum * sum;
@@ -84,6 +91,27 @@ static void steps_every_kind_of_state(void **state)
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
         select_case(i);
         tests[i] = add_case((state_kind)(i % STATE_KINDS), &SETTINGS[i / STATE_KINDS]);
+    }
+    run_steps(STEPS);
+    for (size_t i = 0; i < COUNT_OF(tests); i++) {
+        select_case(i);
+        for (size_t k = 0; k < tests[i].count; k++)
+            check_value(&tests[i], k);
+    }
+}
+
+static void one_row_is_stepped_while_the_others_rest(void **state)
+{
+    (void)state;
+#define BY_TURNS "row: 'mod(step, 3)', adam: {steps_done: step // 3 + 1}"
+    static const settings by_turns[] = {
+        {BY_TURNS ", weight_decay: 0.3", 0.9, 0.999, 1e-15, 0.3, 1, true},
+        {BY_TURNS ", every: 2", 0.9, 0.999, 1e-15, 0, 2, true},
+    };
+    adam_case tests[COUNT_OF(by_turns)];
+    for (size_t i = 0; i < COUNT_OF(tests); i++) {
+        select_case(i);
+        tests[i] = add_case(PER_VIEW, &by_turns[i]);
     }
     run_steps(STEPS);
     for (size_t i = 0; i < COUNT_OF(tests); i++) {
@@ -119,6 +147,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         GRAPH_TEST(steps_every_kind_of_state),
+        GRAPH_TEST(one_row_is_stepped_while_the_others_rest),
         GRAPH_TEST(the_moments_of_a_column_move_with_its_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
