@@ -39,7 +39,7 @@ static inline const char *copy_example(harness *test, const char *name)
     require(directory, "%s is missing", folder);
     for (struct dirent *entry = readdir(directory); entry; entry = readdir(directory)) {
         bool is_graph = strcmp(entry->d_name, "train.yaml") == 0;
-        if (is_graph || strstr(entry->d_name, ".slang"))
+        if (strstr(entry->d_name, ".yaml") || strstr(entry->d_name, ".slang"))
             harness_write(test, is_graph ? "example.yaml" : entry->d_name,
                           read_text(path_join(folder, entry->d_name)));
     }

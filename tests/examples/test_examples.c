@@ -29,20 +29,60 @@ static void a_budget_is_followed_exactly(void **state)
     assert_int_equal(splats_after(test, 39), cap);
 }
 
+typedef struct outcome {
+    double splats, psnr, error;
+} outcome;
+
+static outcome outcome_of(const harness *test, const char *name)
+{
+    outcome run = {harness_noted(test, "splats"), test_psnr(test), late_error(test)};
+    print_message("%s: %.0f splats, L1 %.4f, %.2f dB\n", name, run.splats, run.error, run.psnr);
+    return run;
+}
+
+#define NOTE_L1 "  error: {use: note, name: error, value: loss.l1}\n"
+#define DENSIFY_TWICE "  densify: {every: 10}\n"
+
+/* Sets up a short run, and returns what the plain graph makes of it. That is trained only once. */
+static outcome plain_growth(harness *test)
+{
+    static outcome plain;
+    harness_override(test, "steps=50");
+    if (plain.splats == 0) {
+        train(test, "train.yaml", DENSIFY_TWICE NOTE_L1);
+        plain = outcome_of(test, "plain");
+    }
+    return plain;
+}
+
 static void pruning_by_importance_keeps_the_picture(void **state)
 {
     harness *test = *state;
-    harness_override(test, "max_splats=8000");
-    train(test, "train.yaml", "");
-    double plain_count = splats_after(test, STEPS - 1);
-    double plain_psnr = test_psnr(test);
-    train(test, copy_example(test, "importance-prune"), "");
-    double count = splats_after(test, STEPS - 1);
-    print_message("plain: %.0f splats, %.2f dB; pruned: %.0f splats, %.2f dB\n", plain_count,
-                  plain_psnr, count, test_psnr(test));
+    outcome plain = plain_growth(test);
+    /* Late, because the weights of so young a model are still much alike. */
+    harness_override(test, "prune_at=90%%");
+    train(test, copy_example(test, "importance-prune"), DENSIFY_TWICE NOTE_L1);
+    outcome pruned = outcome_of(test, "pruned");
     /* The 1% of the weight that goes must be that of the lightest splats, so of many more. */
-    assert_true(count < 0.95 * plain_count);
-    assert_true(test_psnr(test) > plain_psnr - 0.3);
+    assert_true(pruned.splats < 0.95 * plain.splats);
+    assert_true(pruned.psnr > plain.psnr - 0.3);
+}
+
+static void error_gating_needs_fewer_splats(void **state)
+{
+    harness *test = *state;
+    outcome plain = plain_growth(test);
+    harness_override(test, "every=10");
+    harness_override(test, "survey_views=3");
+    /* The plain graph's rate, so that only the strategies differ. */
+    harness_override(test, "fused-adam.lr.opacity=0.05");
+    train(test, copy_example(test, "error-gated"), NOTE_L1);
+    outcome gated = outcome_of(test, "gated");
+    double grown = splats_after(test, 20);
+    print_message("before its late pruning: %.0f splats\n", grown);
+    assert_true(grown > SAMPLE_POINTS && grown < 0.8 * plain.splats);
+    assert_true(gated.splats < 0.7 * plain.splats);
+    assert_true(gated.psnr > plain.psnr - 0.3);
 }
 
 /* Darkens the photos of even views and brightens the odd, by as much. */
@@ -104,7 +144,8 @@ static void depth_supervision_lowers_the_depth_error(void **state)
     const char *measure = "  gap: {map: \"abs(a - b)\", a: raster-fwd.depth, b: scene.depth}\n"
                           "  mean: {use: reduce, values: gap.result}\n"
                           "  error: {use: note, name: error, value: mean.mean}\n";
-    harness_override(test, "max_splats=6000");
+    harness_override(test, "steps=60");
+    harness_override(test, "max_splats=2000");
     /* So short a run would leave a decaying weight no time to act. */
     harness_override(test, "depth-loss.weight=1");
     train(test, "depth.yaml", measure);
@@ -121,6 +162,7 @@ int main(void)
         EXAMPLE_TEST(absolute_gradients_find_more_to_split),
         EXAMPLE_TEST(a_budget_is_followed_exactly),
         EXAMPLE_TEST(pruning_by_importance_keeps_the_picture),
+        EXAMPLE_TEST(error_gating_needs_fewer_splats),
         EXAMPLE_TEST(exposure_is_learned_without_shifting_colours),
         EXAMPLE_TEST(the_plug_in_logs_the_median),
         EXAMPLE_TEST(depth_supervision_lowers_the_depth_error),
