@@ -4,10 +4,10 @@ params:
   render: required
   target: required
   ssim_weight: 0.2  # the loss is (1 - ssim_weight) * L1 + ssim_weight * (1 - SSIM)
-  weight: 1         # scales the gradient
+  weight: 1         # scales the value and the gradient
 nodes:
-  compare:  {use: compare-images, render: $render, target: $target, ssim_weight: $ssim_weight}
-  gradient: {use: loss-gradient, forward: compare, weight: $weight}
+  compare:  {use: compare-images, render: $render, target: $target, ssim_weight: $ssim_weight, weight: $weight}
+  gradient: {use: loss-gradient, forward: compare}
 outputs:
   value: compare.loss
   l1: compare.l1

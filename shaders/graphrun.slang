@@ -56,6 +56,11 @@ public struct LikeAttribute { string port; };
 [__AttributeUsage(_AttributeTargets.Var)]
 public struct EachAttribute { string group; string pattern; };
 
+// On an optional output: it shows the gradient at another port, which the kernel uses on the spot
+// and would not otherwise store. `graphrun gradcheck` connects it.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct GradientOfAttribute { string port; };
+
 // How many threads, or workgroups, the entry point needs along up to three axes.
 [__AttributeUsage(_AttributeTargets.Function)]
 public struct ThreadsAttribute { string counts; };
@@ -67,6 +72,7 @@ public struct GroupsAttribute { string counts; };
 [vk::constant_id(1000)] public const uint SUBGROUP = 32;
 [vk::constant_id(1001)] public const uint GROUPS_PER_AXIS = 65535;
 [vk::constant_id(1002)] const bool FLOAT_ATOMICS = true;
+[vk::constant_id(1003)] const bool DEBUG = false;
 
 public uint3 groupId()
 {
@@ -92,6 +98,32 @@ public uint threadIndex()
     return groupIndex() * uint(WorkgroupSize().x) + localIndex();
 }
 
+// ---- Debug mode, whose other half is engine/run/debug.c ----
+
+enum Fault : uint { NotANumber, ReadOutside, WriteOutside, Infinity }
+
+static const uint FAULT_WORDS = 4;
+static const uint TAG_FLOATS = 1;
+
+// Keeps the first fault, and apart from it the first infinity.
+void noteFault(uint* faults, uint tag, Fault fault, uint index, uint size)
+{
+    uint* record = faults + (fault == Fault.Infinity ? FAULT_WORDS : 0);
+    if (__atomic_compare_exchange(*record, 0, tag) == 0) {
+        record[1] = uint(fault);
+        record[2] = index;
+        record[3] = size;
+    }
+}
+
+// By its bits, since a driver may assume that floats are finite.
+void inspectFloat(uint* faults, uint tag, uint bits, uint index)
+{
+    uint magnitude = bits & 0x7FFFFFFF;
+    if (magnitude >= 0x7F800000)
+        noteFault(faults, tag, magnitude > 0x7F800000 ? Fault.NotANumber : Fault.Infinity, index, 0);
+}
+
 // ---- Ports ----
 
 // The part that all ports share. The engine fills it in.
@@ -103,13 +135,40 @@ public struct Storage<T>
     internal uint interleave; // log2 of the rows stored side by side
     internal uint overwrite;  // set for the first AddAll of a buffer
     internal uint parts;      // above 1 where AnyFloats sees interleaved elements in parts
+    internal uint tag;        // in debug mode: which port this is; 0 leaves it unchecked
+    internal uint* faults;
     internal T element;       // never read: shows the element's type to reflection
 
     // Slang would otherwise promise the driver 4 bytes, and wide loads would be split.
     static const int ALIGNMENT = sizeof(T) % 16 == 0 ? 16 : sizeof(T) % 8 == 0 ? 8 : 4;
 
-    internal T load(uint index) { return loadAligned<ALIGNMENT>(data + index); }
-    internal void store(uint index, T value) { storeAligned<ALIGNMENT>(data + index, value); }
+    internal bool isOutside(uint index, Fault fault)
+    {
+        uint together = (1u << interleave) - 1;
+        uint size = ((rows + together) & ~together) * width;
+        if (tag == 0 || index < size)
+            return false;
+        noteFault(faults, tag, fault, index, rows * width);
+        return true;
+    }
+
+    internal T load(uint index)
+    {
+        if (DEBUG)
+            index = isOutside(index, Fault.ReadOutside) ? 0 : index;
+        return loadAligned<ALIGNMENT>(data + index);
+    }
+
+    internal void store(uint index, T value)
+    {
+        if (DEBUG)
+            if (isOutside(index, Fault.WriteOutside))
+                return;
+        storeAligned<ALIGNMENT>(data + index, value);
+        if (DEBUG)
+            for (uint word = 0; word < (tag & TAG_FLOATS) * sizeof(T) / 4; word++)
+                inspectFloat(faults, tag, ((uint*)(data + index))[word], index);
+    }
 
     internal uint locate(uint row, uint k)
     {
@@ -187,6 +246,11 @@ public struct Add<T> : IPort
     // Adds to one float of an element that is made of floats.
     public void addComponent(uint index, uint component, float value)
     {
+        if (DEBUG) {
+            if (buffer.isOutside(index + component / (sizeof(T) / 4), Fault.WriteOutside))
+                return;
+            inspectFloat(buffer.faults, buffer.tag, asuint(value), index);
+        }
         float* target = (float*)(buffer.data + index) + component;
         if (FLOAT_ATOMICS) {
             __atomic_add(*target, value);
@@ -220,7 +284,13 @@ public extension<let N : int> Add<vector<float, N>>
 
 public extension Add<uint>
 {
-    public void add(uint index, uint value) { __atomic_add(buffer.data[index], value); }
+    public void add(uint index, uint value)
+    {
+        if (DEBUG)
+            if (buffer.isOutside(index, Fault.WriteOutside))
+                return;
+        __atomic_add(buffer.data[index], value);
+    }
 }
 
 // For a node that adds to every element exactly once: needs neither atomics nor clearing.

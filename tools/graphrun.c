@@ -16,6 +16,7 @@ static const char USAGE[] =
     "       graphrun check GRAPH.yaml [NAME=VALUE...]    report its errors, without running\n"
     "       graphrun plan GRAPH.yaml [NAME=VALUE...]     print its order, barriers and memory\n"
     "       graphrun profile GRAPH.yaml [NAME=VALUE...]  run it, and print GPU time per node\n"
+    "       graphrun gradcheck GRAPH.yaml [...]          test its gradients by finite differences\n"
     "       graphrun init graph|loss|strategy [NAME]     write a starting point that runs\n"
     "       graphrun nodes [NAME]                        list the nodes, or describe one\n"
     "       graphrun schema                              print a JSON Schema for graph files\n"
@@ -37,6 +38,7 @@ static const char USAGE[] =
     "  --log=EXPRESSION[,csv][@STEPS]\n"
     "                    print a number, or write it to logs/ (default: every step)\n"
     "                    STEPS is like 0,100,50% or every=100,from=10% or final\n"
+    "  --debug           stop at the first NaN or access out of bounds, and name the node\n"
     "  --dot             with plan: print the graph for Graphviz\n"
     "  --markdown        with nodes: describe them all on one page\n"
     "  --device=N|NAME   the device with that number, or that text in its name\n"
@@ -93,6 +95,8 @@ static gr_status parse_option(struct command *command, char ***argument)
         if (*end || count == 0 || count > UINT32_MAX)
             return usage_error("--capacity takes a whole number from 1, not", capacity);
         command->load.first_capacity = (uint32_t)count;
+    } else if (strcmp(text, "--debug") == 0) {
+        command->load.debug = true;
     } else if (strcmp(text, "--no-aliasing") == 0) {
         command->load.no_aliasing = true;
     } else if (strcmp(text, "--dot") == 0) {
@@ -135,6 +139,7 @@ static gr_status use_graph(struct command *command, const char *action, const ch
     command->load.added = command->probes.nodes;
     command->run.profile = strcmp(action, "profile") == 0 ? stdout : NULL;
     command->load.check_only = strcmp(action, "check") == 0 || strcmp(action, "plan") == 0;
+    command->load.check_gradients = strcmp(action, "gradcheck") == 0;
     gr_graph *graph = NULL;
     gr_status status = gr_graph_load(&command->load, &graph);
     if (status != GR_OK)
@@ -145,6 +150,8 @@ static gr_status use_graph(struct command *command, const char *action, const ch
         status = gr_graph_print_dot(graph, stdout);
     else if (strcmp(action, "plan") == 0)
         gr_graph_print_plan(graph, stdout);
+    else if (command->load.check_gradients)
+        status = gr_graph_check_gradients(graph, &command->run, stdout);
     else
         status = gr_graph_run(graph, &command->run, NULL);
     gr_graph_free(graph);
@@ -184,6 +191,7 @@ static const struct action {
 } ACTIONS[] = {{.name = "check"},
                {.name = "plan"},
                {.name = "profile"},
+               {.name = "gradcheck"},
                {"init", start_from_template, 2},
                {"nodes", describe_nodes, 1},
                {"schema", print_schema, 0},

@@ -57,6 +57,7 @@ struct op *gr_engine_op(struct gr_graph *graph, const char *kernel, const char *
 {
     struct op *op = gr_new_op(graph, OP_DISPATCH, name, place, timing);
     op->type = gr_engine_kernel(&graph->context, kernel);
+    op->of_engine = true;
     op->axes = 1;
     op->groups[0] = gr_binary(&graph->exprs, EXPR_CEIL_DIVIDE, threads,
                               gr_constant(&graph->exprs, op->type->group_size[0]));
@@ -179,6 +180,37 @@ bool gr_adds(const struct binding *binding)
 {
     enum access access = binding->field->access;
     return binding->buffer && (access == ACCESS_ADD || access == ACCESS_ADD_ALL);
+}
+
+struct buffer *gr_differentiated(const struct binding *binding)
+{
+    if (!gr_writes(binding))
+        return NULL;
+    return binding->shows_gradient_of ? binding->shows_gradient_of : binding->buffer->primal;
+}
+
+bool gr_gives_gradient(const struct op *op)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (gr_differentiated(binding))
+            return true;
+    return false;
+}
+
+bool gr_reads_gradient(const struct op *op)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (gr_reads(binding) && binding->buffer->primal)
+            return true;
+    return false;
+}
+
+bool gr_feeds_back(const struct op *op)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (gr_writes(binding))
+            return op->kind == OP_HOST;
+    return false;
 }
 
 bool gr_op_drains(const struct op *op)

@@ -46,6 +46,7 @@ struct buffer {
 
     struct op *maker;    /* writes it first; NULL for gradients and state */
     struct list writers; /* struct op: all that change it */
+    bool is_loss;        /* the `value` of some op, when gradients are checked */
     bool needed;         /* a live op reads it */
     struct op *first_user;
     uint32_t first_batch, last_batch;
@@ -100,6 +101,7 @@ struct binding {
     const char *text;
     struct buffer *buffer; /* NULL for a port that is not connected */
     struct list passed;    /* struct instance: the nodes through which its value was named */
+    struct buffer *shows_gradient_of; /* by the port's GradientOf */
     bool makes_buffer;
     bool overwrite;
     struct expr *shape[GR_MAX_RANK]; /* the buffer's, as this op sees it */
@@ -130,6 +132,7 @@ struct op {
     struct place place;
     struct timing timing;
     const struct node_type *type;
+    bool of_engine;       /* one of the kernels in shaders/engine */
     struct list bindings; /* struct binding, one for each field of the type */
     uint32_t axes;
     struct expr *groups[3];
@@ -137,8 +140,9 @@ struct op {
     struct latch *latch; /* NULL in the op that brings in latches of earlier sections */
     struct choice *choice;
     uint32_t option;
-    struct expr *work; /* what a variant's time is divided by */
-    struct list after; /* struct op: ordering that the graph asks for by name */
+    struct expr *work;    /* what a variant's time is divided by */
+    struct buffer *value; /* when gradients are checked: the floats whose sum it differentiates */
+    struct list after;    /* struct op: ordering that the graph asks for by name */
 
     bool live;
     uint32_t position; /* in the graph's list of ops */
@@ -167,6 +171,8 @@ struct gr_graph {
     uint64_t max_allocation;
     double load_time;
     bool may_run;
+    bool debug;
+    bool checks_gradients;
 
     struct list ops; /* in file order at first, then in running order */
     struct list buffers;
@@ -213,6 +219,12 @@ struct list gr_op_latches(struct gr_graph *graph, struct op *op);
 bool gr_reads(const struct binding *binding);
 bool gr_writes(const struct binding *binding);
 bool gr_adds(const struct binding *binding);
+/* The buffer whose gradient leaves the op through this port, or NULL. */
+struct buffer *gr_differentiated(const struct binding *binding);
+bool gr_gives_gradient(const struct op *op);
+bool gr_reads_gradient(const struct op *op);
+/* Whether the op is a host node that fills a buffer. */
+bool gr_feeds_back(const struct op *op);
 /* Whether the host must empty the queue to serve this op. */
 bool gr_op_drains(const struct op *op);
 /* The op of `section` that evaluates a GPU-side expression. */

@@ -126,7 +126,7 @@ static void visit(struct sorter *sorter, struct op *op)
 static bool feeds_gradient(const struct op *op)
 {
     EACH (const struct binding, binding, op->bindings)
-        if (gr_writes(binding) && binding->buffer->primal)
+        if (gr_writes(binding) && (binding->buffer->primal || binding->buffer->is_loss))
             return true;
     return false;
 }

@@ -80,9 +80,11 @@ static void mark_live(struct gr_graph *graph)
         EACH (struct binding, binding, op->bindings) {
             if (has_no_supplier(op, binding))
                 gr_connect(graph, binding, NULL);
-            if (gr_reads(binding))
+            if (gr_reads(binding) || (binding->buffer && binding->shows_gradient_of))
                 need(graph, binding->buffer, binding->place, &live);
         }
+        if (op->value && !is_never_made(op->value))
+            need(graph, op->value, op->place, &live);
         struct list sources = gr_op_value_sources(graph, op);
         EACH (struct buffer, source, sources)
             need(graph, source, op->place, &live);

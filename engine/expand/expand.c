@@ -177,6 +177,8 @@ static void emit_all(struct expander *expander, struct instance *instance)
         emit_op(expander, instance, timing);
     }
     instance->end_op = ops->count;
+    if (expander->graph->checks_gradients)
+        gr_find_differentiated(expander, instance);
     if (ops->count > MAX_OPS)
         gr_fatal(expander->context, "limit", instance->place, "more than %d dispatches", MAX_OPS);
 }

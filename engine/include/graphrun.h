@@ -154,7 +154,7 @@ double gr_host_number(const gr_host *host, const char *field);
 const char *gr_host_text(const gr_host *host, const char *field); /* NULL without a value */
 /* An input or output. In `start` and `finish` it has a type and a rank, but no shape or data. */
 gr_array gr_host_array(const gr_host *host, const char *field);
-bool gr_host_will_run(const gr_host *host); /* false under `check` and `plan` */
+bool gr_host_will_run(const gr_host *host); /* false under `check`, `plan` and `gradcheck` */
 gr_clock gr_host_clock(const gr_host *host);
 gr_stats gr_host_stats(const gr_host *host);
 /* The graph as one YAML text, with `extends` and overrides applied. */
@@ -199,7 +199,9 @@ typedef struct gr_load_params {
     const gr_added_node *added;   /* after the overrides; ends with one without a name */
     bool check_only;              /* the graph will not be run, so host nodes reserve nothing */
     bool no_aliasing;             /* give every transient buffer memory of its own */
-    uint32_t first_capacity;      /* start every GPU-side count from this, not from its estimate */
+    bool debug; /* stop at the first kernel that makes a NaN or reaches outside a buffer */
+    bool check_gradients;    /* for gr_graph_check_gradients, in place of gr_graph_run */
+    uint32_t first_capacity; /* start every GPU-side count from this, not from its estimate */
 } gr_load_params;
 
 typedef struct gr_graph gr_graph;
@@ -234,6 +236,9 @@ typedef struct gr_run_params {
 
 /* Runs set-up, all steps and the final phase. A graph runs once. `stats` may be NULL. */
 gr_status gr_graph_run(gr_graph *graph, const gr_run_params *params, gr_stats *stats);
+/* Holds what each node adds to a gradient against finite differences, and prints a table.
+ * GR_FAILED if one is wrong, or none could be checked. Writes no results. */
+gr_status gr_graph_check_gradients(gr_graph *graph, const gr_run_params *params, FILE *out);
 gr_status gr_print_devices(gr_log log, FILE *out);
 
 #endif

@@ -41,7 +41,7 @@ struct field {
     struct doc *least, *greatest;
 
     enum access access;
-    struct doc *shape, *table, *moved, *estimate, *like, *condition, *with;
+    struct doc *shape, *table, *moved, *estimate, *like, *condition, *with, *gradient_of;
     bool interleaved;
     bool any_floats;       /* takes any element made of floats, and sees them one by one */
     uint32_t connected_id; /* of the constant that tells if it is in use, or NO_CONSTANT */

@@ -3,10 +3,19 @@
 #define GR_KERNEL_PORTS_H
 
 /* Words of Storage<T>. */
-enum { PORT_ADDRESS = 0, PORT_ROWS = 2, PORT_WIDTH, PORT_INTERLEAVE, PORT_OVERWRITE, PORT_PARTS };
+enum {
+    PORT_ADDRESS = 0,
+    PORT_ROWS = 2,
+    PORT_WIDTH,
+    PORT_INTERLEAVE,
+    PORT_OVERWRITE,
+    PORT_PARTS,
+    PORT_TAG,
+    PORT_FAULTS
+};
 
-/* Ids of the specialization constants that describe the device. */
-enum { CONSTANT_SUBGROUP = 1000, CONSTANT_GROUPS_PER_AXIS, CONSTANT_FLOAT_ATOMICS };
+/* Ids of the specialization constants that describe the device and the run. */
+enum { CONSTANT_SUBGROUP = 1000, CONSTANT_GROUPS_PER_AXIS, CONSTANT_FLOAT_ATOMICS, CONSTANT_DEBUG };
 
 enum {
     INTERLEAVE_LOG2 = 5,

@@ -148,6 +148,7 @@ static bool reflect_port(const struct reflector *reflector, const struct doc *va
     field->like = attribute(reflector, variable, "Like", 0, field->place);
     field->condition = attribute(reflector, variable, "If", 0, field->place);
     field->with = attribute(reflector, variable, "With", 0, field->place);
+    field->gradient_of = attribute(reflector, variable, "GradientOf", 0, field->place);
     field->interleaved = find_named(variable, "userAttribs", "Interleaved");
     field->any_floats = find_named(variable, "userAttribs", "AnyFloats");
     field->optional = field->condition;

@@ -125,8 +125,12 @@ static void lay_out_dispatch(struct layout *layout, const struct op *op)
     uint32_t alignment =
         (uint32_t)MAX(runner->device.properties.limits.minUniformBufferOffsetAlignment, 16);
     state->block = reserve(layout->frame, (op->type->block_bytes + 3) / 4, alignment / 4);
-    EACH (const struct binding, binding, op->bindings)
-        lay_out_binding(layout, op, binding, state->block + binding->field->slot / 4);
+    EACH (const struct binding, binding, op->bindings) {
+        uint32_t word = state->block + binding->field->slot / 4;
+        lay_out_binding(layout, op, binding, word);
+        if (binding->field->kind == FIELD_PORT)
+            add_number(layout, op, word + PORT_TAG, gr_debug_tag(runner, op, binding_index));
+    }
     for (uint32_t axis = 0; axis < 3; axis++) {
         if (axis < op->axes)
             add_fill(layout, op, state->arguments + axis,
@@ -253,9 +257,11 @@ void gr_write_frame(struct runner *runner, const struct pass *pass, uint32_t *de
             continue;
         }
         EACH (const struct binding, binding, op->bindings)
-            if (binding->field->kind == FIELD_PORT)
-                write_address(runner, block + binding->field->slot / 4 + PORT_ADDRESS,
-                              binding->buffer, clock);
+            if (binding->field->kind == FIELD_PORT) {
+                uint32_t *port = block + binding->field->slot / 4;
+                write_address(runner, port + PORT_ADDRESS, binding->buffer, clock);
+                memcpy(port + PORT_FAULTS, &runner->faults.address, sizeof runner->faults.address);
+            }
     }
     memcpy(destination, frame->words, frame->size * sizeof(uint32_t));
 }

@@ -1,10 +1,8 @@
 /* Runs host ops in order on a worker thread, with copies of the data that they read. */
-#include "kernel/ports.h"
 #include "run/host.h"
 #include "run/runner.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct host_job {
     gr_host host;
@@ -103,59 +101,13 @@ static gr_status push(struct host_queue *queue, struct host_job *job)
     return status;
 }
 
-/* Between the host's row-major order and an interleaved buffer's, in a block of whole groups. */
-static void reorder(const gr_array *array, char *interleaved, bool to_host)
-{
-    const size_t together = 1 << INTERLEAVE_LOG2;
-    size_t size = array->element_size;
-    size_t width = array->shape[0] ? gr_array_bytes(array) / array->shape[0] / size : 0;
-    for (size_t row = 0; row < array->shape[0]; row++)
-        for (size_t k = 0; k < width; k++) {
-            char *dense = (char *)array->data + (row * width + k) * size;
-            char *stored = interleaved +
-                           ((row - row % together) * width + k * together + row % together) * size;
-            memcpy(to_host ? dense : stored, to_host ? stored : dense, size);
-        }
-}
-
-static bool out_of_memory(struct runner *runner)
-{
-    gr_say(runner->device.log, GR_ERROR, "out-of-memory", NOWHERE, "out of memory");
-    return false;
-}
-
-static bool transfer(struct runner *runner, const struct buffer *buffer, const gr_array *array,
-                     bool to_host)
-{
-    uint64_t offset = 0;
-    const struct memory *memory = gr_memory_of(runner, buffer, &offset);
-    gr_array stored = *array;
-    if (buffer->interleaved) {
-        stored.shape[0] = (uint32_t)gr_round_up(array->shape[0], 1 << INTERLEAVE_LOG2);
-        stored.data = calloc(gr_array_bytes(&stored) + 1, 1);
-        if (!stored.data)
-            return out_of_memory(runner);
-        if (!to_host)
-            reorder(array, stored.data, false);
-    }
-    bool moved =
-        to_host ? gr_download(&runner->device, memory, offset, stored.data, gr_array_bytes(&stored))
-                : gr_upload(&runner->device, memory, offset, stored.data, gr_array_bytes(&stored));
-    if (buffer->interleaved) {
-        if (to_host)
-            reorder(array, stored.data, true);
-        free(stored.data);
-    }
-    return moved;
-}
-
 static bool gather_inputs(struct runner *runner, struct host_job *job, const uint32_t *latches)
 {
     gr_host *host = &job->host;
     host->numbers = calloc(job->op->bindings.count + 1, sizeof(double));
     host->arrays = calloc(job->op->bindings.count + 1, sizeof(gr_array));
     if (!host->numbers || !host->arrays)
-        return out_of_memory(runner);
+        return gr_out_of_memory(runner);
     EACH (const struct binding, binding, job->op->bindings) {
         const struct buffer *buffer = binding->buffer;
         if (binding->values[0])
@@ -163,15 +115,11 @@ static bool gather_inputs(struct runner *runner, struct host_job *job, const uin
         if (!buffer)
             continue;
         gr_array *array = &host->arrays[binding_index];
-        *array = (gr_array){buffer->type.name, buffer->type.size, .rank = buffer->rank};
-        for (uint32_t axis = 0; axis < buffer->rank; axis++)
-            array->shape[axis] =
-                gr_to_uint(gr_evaluate(binding->shape[axis], host->clock, latches));
-        array->data = calloc(gr_array_bytes(array) + 1, 1);
-        if (!array->data)
-            return out_of_memory(runner);
+        if (!gr_new_array(runner, buffer, binding->shape, host->clock, latches, array))
+            return false;
         job->awaited |= gr_writes(binding);
-        if (gr_reads(binding) && !buffer->items && !transfer(runner, buffer, array, true))
+        if (gr_reads(binding) && !buffer->items &&
+            !gr_read_array(runner, buffer, host->clock, array))
             return false;
     }
     return true;
@@ -182,7 +130,7 @@ gr_status gr_serve_host(struct runner *runner, const struct op *op, gr_clock clo
 {
     struct host_job *job = calloc(1, sizeof *job);
     if (!job) {
-        out_of_memory(runner);
+        gr_out_of_memory(runner);
         return GR_FAILED;
     }
     *job =
@@ -197,7 +145,7 @@ gr_status gr_serve_host(struct runner *runner, const struct op *op, gr_clock clo
     gr_status status = gr_wait_for_hosts(&runner->hosts);
     EACH (const struct binding, binding, op->bindings)
         if (status == GR_OK && gr_writes(binding) &&
-            !transfer(runner, binding->buffer, &job->host.arrays[binding_index], false))
+            !gr_write_array(runner, binding->buffer, clock, &job->host.arrays[binding_index]))
             status = GR_FAILED;
     free_job(job);
     return status;

@@ -14,18 +14,12 @@ gr_stats gr_current_stats(const struct runner *runner)
     return stats;
 }
 
-/* The sections of one phase, and the step at which it ends. */
-struct span {
-    enum phase phase;
-    uint32_t first, end, end_step;
-};
-
 static const struct section *section_at(const struct runner *runner, uint32_t index)
 {
     return runner->graph->sections.items[index];
 }
 
-static void advance(struct runner *runner, struct span span)
+void gr_advance(struct runner *runner, struct span span)
 {
     struct cursor *cursor = &runner->cursor;
     const struct loop *loop = section_at(runner, cursor->section++)->loop;
@@ -51,13 +45,13 @@ static void copy_options(const struct runner *runner, uint32_t *to, const uint32
 }
 
 /* Works out which ops run, choosing variants. False when there is nothing to submit. */
-static bool prepare_pass(struct runner *runner, struct pass *pass)
+bool gr_prepare_pass(struct runner *runner, struct pass *pass)
 {
     const struct section *section = section_at(runner, runner->cursor.section);
     pass->cursor = runner->cursor;
     /* A node's variants can fall into different sections, which must then agree. */
     EACH (const struct choice, choice, runner->graph->choices)
-        if (choice->first && choice->first->section == section &&
+        if (!runner->options_pinned && choice->first && choice->first->section == section &&
             gr_evaluate(choice->first->timing.when, pass->cursor.clock, NULL) != 0)
             runner->options[choice_index] = gr_sampler_choose(&runner->samplers[choice_index]);
     copy_options(runner, pass->options, runner->options);
@@ -71,12 +65,8 @@ static bool prepare_pass(struct runner *runner, struct pass *pass)
     return any;
 }
 
-static bool submit(struct runner *runner, const struct pass *pass, uint32_t slot)
+bool gr_submit(struct runner *runner, VkCommandBuffer commands)
 {
-    uint32_t *words = gr_slot_words(runner, slot);
-    words[STATUS_OVERFLOW] = 0;
-    gr_write_frame(runner, pass, words + runner->status_words);
-    VkCommandBuffer commands = gr_commands_for(runner, pass, slot);
     if (!commands)
         return false;
     uint64_t finished = runner->submitted + 1;
@@ -99,7 +89,16 @@ static bool submit(struct runner *runner, const struct pass *pass, uint32_t slot
     return true;
 }
 
-static bool wait_for_pass(struct runner *runner, uint64_t count)
+static bool submit_pass(struct runner *runner, const struct pass *pass, uint32_t slot)
+{
+    uint32_t *words = gr_slot_words(runner, slot);
+    words[STATUS_OVERFLOW] = 0;
+    gr_write_frame(runner, pass, words + runner->status_words);
+    return (!runner->graph->debug || gr_poison_arenas(runner)) &&
+           gr_submit(runner, gr_commands_for(runner, pass, slot));
+}
+
+bool gr_wait_for_pass(struct runner *runner, uint64_t count)
 {
     struct device *device = &runner->device;
     VkSemaphoreWaitInfo info = {
@@ -109,11 +108,11 @@ static bool wait_for_pass(struct runner *runner, uint64_t count)
 }
 
 /* The pass stopped short of any lasting write, and those behind it did nothing at all. */
-static bool grow_and_rewind(struct runner *runner, const struct pass *pass, const uint32_t *status)
+bool gr_grow_and_rewind(struct runner *runner, const struct pass *pass, const uint32_t *status)
 {
     const struct latch *latch = runner->graph->latches.items[status[STATUS_OVERFLOW] - 1];
     uint32_t needed = status[STATUS_LATCHES + latch->index];
-    if (!wait_for_pass(runner, runner->submitted))
+    if (!gr_wait_for_pass(runner, runner->submitted))
         return false;
     runner->retired = runner->submitted;
     runner->cursor = pass->cursor;
@@ -130,15 +129,18 @@ static gr_status retire_oldest(struct runner *runner)
     const struct pass *pass = &runner->passes[slot];
     const struct section *section = section_at(runner, pass->cursor.section);
     const uint32_t *status = gr_slot_words(runner, slot);
-    if (!wait_for_pass(runner, ++runner->retired))
+    if (!gr_wait_for_pass(runner, ++runner->retired))
+        return GR_FAILED;
+    if (runner->graph->debug && !gr_check_faults(runner, pass->cursor.clock))
         return GR_FAILED;
     if (status[STATUS_OVERFLOW])
-        return grow_and_rewind(runner, pass, status) ? GR_OK : GR_FAILED;
+        return gr_grow_and_rewind(runner, pass, status) ? GR_OK : GR_FAILED;
     if (section->phase == PHASE_STEP)
         runner->stats.step_seconds = gr_seconds() - runner->steps_began;
     gr_status result = gr_read_timestamps(runner, pass, slot) ? GR_OK : GR_FAILED;
     EACH (const struct op, op, section->ops)
-        if (result == GR_OK && op->kind == OP_HOST && pass->active[op_index])
+        if (result == GR_OK && pass->active[op_index] &&
+            (runner->graph->checks_gradients ? gr_feeds_back(op) : op->kind == OP_HOST))
             result = gr_serve_host(runner, op, pass->cursor.clock, status + STATUS_LATCHES);
     return result;
 }
@@ -148,22 +150,26 @@ static bool must_drain(const struct runner *runner, const struct pass *pass)
     EACH (const struct op, op, section_at(runner, pass->cursor.section)->ops)
         if (pass->active[op_index] && gr_op_drains(op))
             return true;
-    return false;
+    return runner->graph->debug;
 }
 
-gr_status gr_run_phase(struct runner *runner, enum phase phase)
+struct span gr_span_of(const struct gr_graph *graph, enum phase phase)
 {
-    struct gr_graph *graph = runner->graph;
     gr_clock clock = gr_first_clock(graph, phase);
     struct span span = {phase, .end_step = phase == PHASE_STEP ? graph->steps : clock.step + 1};
     EACH (const struct section, section, graph->sections) {
         span.first += section->phase < phase;
         span.end += section->phase <= phase;
     }
+    return span;
+}
+
+gr_status gr_run_span(struct runner *runner, struct span span)
+{
     if (span.first == span.end)
         return GR_OK;
-    runner->cursor = (struct cursor){span.first, clock};
-    if (phase == PHASE_STEP)
+    runner->cursor = (struct cursor){span.first, gr_first_clock(runner->graph, span.phase)};
+    if (span.phase == PHASE_STEP)
         runner->steps_began = gr_seconds();
 
     bool draining = false;
@@ -181,12 +187,12 @@ gr_status gr_run_phase(struct runner *runner, enum phase phase)
         uint32_t slot = (uint32_t)(runner->submitted % SLOTS);
         struct pass *pass = &runner->passes[slot];
         draining = false;
-        if (prepare_pass(runner, pass)) {
-            if (!submit(runner, pass, slot))
+        if (gr_prepare_pass(runner, pass)) {
+            if (!submit_pass(runner, pass, slot))
                 return GR_FAILED;
             draining = must_drain(runner, pass);
             runner->stats.drains += draining;
         }
-        advance(runner, span);
+        gr_advance(runner, span);
     }
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { PUSH_CONSTANT_BYTES = 64, DEVICE_CONSTANTS = 3 };
+enum { PUSH_CONSTANT_BYTES = 64, DEVICE_CONSTANTS = 4 };
 
 struct specialization {
     VkSpecializationMapEntry *entries;
@@ -40,6 +40,7 @@ static struct specialization specialize(struct runner *runner, struct list bindi
     add_constant(&constants, CONSTANT_SUBGROUP, runner->device.subgroup);
     add_constant(&constants, CONSTANT_GROUPS_PER_AXIS, runner->max_groups);
     add_constant(&constants, CONSTANT_FLOAT_ATOMICS, runner->device.float_atomics);
+    add_constant(&constants, CONSTANT_DEBUG, runner->graph->debug);
     EACH (const struct binding, binding, bindings) {
         const struct field *field = binding->field;
         if (field->kind == FIELD_CONSTANT)

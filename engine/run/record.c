@@ -92,25 +92,40 @@ static void record_op(struct recorder *recorder, const struct op *op)
     timestamp(recorder, state, 1);
 }
 
-static VkResult record(struct runner *runner, const struct section *section, const bool *active,
-                       uint32_t slot, VkCommandBuffer commands)
+static struct recorder recorder_for(struct runner *runner, const struct section *section,
+                                    uint32_t slot, VkCommandBuffer commands)
 {
     const struct frame *frame = &runner->frames[section->index];
     uint64_t status = runner->ring.address + (uint64_t)slot * runner->slot_words * 4;
-    struct recorder recorder = {runner, &runner->device.vk, commands,
-                                .addresses = {runner->device_frame.address, runner->control.address,
-                                              status, status + (uint64_t)runner->status_words * 4,
-                                              frame->size, frame->argument_words,
-                                              .latch_count = runner->graph->latches.count},
-                                .first_query = slot * runner->slot_queries};
-    VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    VkResult result = recorder.vk->vkBeginCommandBuffer(commands, &begin);
+    return (struct recorder){runner, &runner->device.vk, commands,
+                             .addresses = {runner->device_frame.address, runner->control.address,
+                                           status, status + (uint64_t)runner->status_words * 4,
+                                           frame->size, frame->argument_words,
+                                           .latch_count = runner->graph->latches.count},
+                             .first_query = slot * runner->slot_queries};
+}
+
+static const VkCommandBufferBeginInfo BEGIN = {.sType =
+                                                   VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+
+static void begin_pass(struct recorder *recorder, const struct section *section)
+{
+    const struct runner *runner = recorder->runner;
+    const struct frame *frame = &runner->frames[section->index];
+    if (frame->queries)
+        recorder->vk->vkCmdResetQueryPool(recorder->commands, runner->queries,
+                                          recorder->first_query, frame->queries);
+    dispatch_directly(recorder, runner->begin_pipeline, frame->size / BEGIN_GROUP_WORDS + 1);
+}
+
+static VkResult record(struct runner *runner, const struct section *section, const bool *active,
+                       uint32_t slot, VkCommandBuffer commands)
+{
+    struct recorder recorder = recorder_for(runner, section, slot, commands);
+    VkResult result = recorder.vk->vkBeginCommandBuffer(commands, &BEGIN);
     if (result != VK_SUCCESS)
         return result;
-    if (frame->queries)
-        recorder.vk->vkCmdResetQueryPool(commands, runner->queries, recorder.first_query,
-                                         frame->queries);
-    dispatch_directly(&recorder, runner->begin_pipeline, frame->size / BEGIN_GROUP_WORDS + 1);
+    begin_pass(&recorder, section);
 
     uint32_t batch = UINT32_MAX;
     enum visibility pending = TO_ARGUMENTS;
@@ -155,4 +170,29 @@ VkCommandBuffer gr_commands_for(struct runner *runner, const struct pass *pass, 
     runner->stats.recordings++;
     return gr_vk_ok(device, result, "recording commands") ? recording->commands[slot]
                                                           : VK_NULL_HANDLE;
+}
+
+VkCommandBuffer gr_commands_for_op(struct runner *runner, const struct section *section,
+                                   const struct op *op)
+{
+    struct device *device = &runner->device;
+    VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                        .commandPool = device->commands,
+                                        .commandBufferCount = 1};
+    VkResult result = runner->single ? VK_SUCCESS
+                                     : device->vk.vkAllocateCommandBuffers(device->handle, &info,
+                                                                           &runner->single);
+    if (result == VK_SUCCESS)
+        result = device->vk.vkBeginCommandBuffer(runner->single, &BEGIN);
+    if (result == VK_SUCCESS) {
+        struct recorder recorder = recorder_for(runner, section, 0, runner->single);
+        barrier(&recorder, TO_ARGUMENTS);
+        if (op)
+            record_op(&recorder, op);
+        else
+            begin_pass(&recorder, section);
+        barrier(&recorder, TO_EVERYONE);
+        result = device->vk.vkEndCommandBuffer(runner->single);
+    }
+    return gr_vk_ok(device, result, "recording commands") ? runner->single : VK_NULL_HANDLE;
 }

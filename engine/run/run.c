@@ -58,7 +58,8 @@ static gr_status prepare(struct runner *runner)
     if (status != GR_OK)
         return status;
     bool ready = create_ring(runner) && gr_create_pipelines(runner) && gr_prepare_timing(runner) &&
-                 gr_apply_plan(runner) && gr_start_host_queue(runner);
+                 gr_prepare_debugging(runner) && gr_apply_plan(runner) &&
+                 gr_start_host_queue(runner);
     return ready ? GR_OK : GR_FAILED;
 }
 
@@ -66,8 +67,8 @@ static bool is_switched_off(const struct gr_graph *graph, const struct host_node
 {
     EACH (const struct op, op, graph->ops)
         if (op->host == node)
-            return false;
-    return node->type->host->run;
+            return graph->checks_gradients && !gr_feeds_back(op);
+    return graph->checks_gradients || node->type->host->run;
 }
 
 static gr_status call_hosts(struct runner *runner, bool finishing)
@@ -87,14 +88,12 @@ static gr_status call_hosts(struct runner *runner, bool finishing)
     return GR_OK;
 }
 
-static gr_status run(void *argument)
+static gr_status run_phases(struct runner *runner, void *unused)
 {
-    struct runner *runner = argument;
-    gr_status status = prepare(runner);
-    if (status == GR_OK)
-        status = call_hosts(runner, false);
+    (void)unused;
+    gr_status status = GR_OK;
     for (enum phase phase = 0; phase < PHASE_COUNT && status == GR_OK; phase++)
-        status = gr_run_phase(runner, phase);
+        status = gr_run_span(runner, gr_span_of(runner->graph, phase));
     if (status == GR_OK)
         status = gr_wait_for_hosts(&runner->hosts);
     if (status == GR_OK)
@@ -118,20 +117,42 @@ static void clean_up(struct runner *runner)
     gr_device_close(device);
 }
 
+struct task {
+    struct runner *runner;
+    gr_status (*work)(struct runner *runner, void *argument);
+    void *argument;
+};
+
+static gr_status prepare_and_work(void *argument)
+{
+    const struct task *task = argument;
+    gr_status status = prepare(task->runner);
+    if (status == GR_OK)
+        status = call_hosts(task->runner, false);
+    return status == GR_OK ? task->work(task->runner, task->argument) : status;
+}
+
+gr_status gr_with_runner(struct gr_graph *graph, const gr_run_params *params, gr_stats *stats,
+                         gr_status (*work)(struct runner *runner, void *argument), void *argument)
+{
+    struct runner runner = {graph, &graph->context.arena, params ? *params : (gr_run_params){0},
+                            .device.log = graph->context.library.log};
+    gr_status status =
+        gr_guard(&graph->context, prepare_and_work, &(struct task){&runner, work, argument});
+    if (stats)
+        *stats = gr_current_stats(&runner);
+    clean_up(&runner);
+    return status;
+}
+
 gr_status gr_graph_run(gr_graph *graph, const gr_run_params *params, gr_stats *stats)
 {
     gr_log log = graph->context.library.log;
     if (!graph->may_run) {
         gr_say(log, GR_ERROR, "wrong-call", NOWHERE,
-               "a graph runs once, and not if it was loaded with check_only");
+               "a graph runs once, and not if it was loaded with check_only or check_gradients");
         return GR_BAD_INPUT;
     }
     graph->may_run = false;
-    struct runner runner = {graph, &graph->context.arena, params ? *params : (gr_run_params){0},
-                            .device.log = log};
-    gr_status status = gr_guard(&graph->context, run, &runner);
-    if (stats)
-        *stats = gr_current_stats(&runner);
-    clean_up(&runner);
-    return status;
+    return gr_with_runner(graph, params, stats, run_phases, NULL);
 }

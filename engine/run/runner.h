@@ -40,6 +40,12 @@ struct frame {
     struct list recordings;
 };
 
+/* The sections of one phase, and the step at which it ends. */
+struct span {
+    enum phase phase;
+    uint32_t first, end, end_step;
+};
+
 struct pass {
     struct cursor cursor;
     bool *active;      /* by the op's place in its section */
@@ -67,6 +73,8 @@ struct runner {
     struct memory *arenas; /* room for one to each transient */
     struct list item_blocks;
     struct memory control, device_frame, ring;
+    struct memory faults; /* in debug mode */
+    bool infinity_told;
     uint32_t status_words, slot_words;
 
     struct op_state *ops; /* by position */
@@ -83,6 +91,8 @@ struct runner {
 
     struct cursor cursor;
     uint32_t *options; /* as in a pass */
+    bool options_pinned;
+    VkCommandBuffer single; /* for one op at a time */
     struct pass passes[SLOTS];
     uint64_t submitted, retired;
     struct host_queue hosts;
@@ -99,9 +109,27 @@ static inline uint32_t *gr_slot_words(const struct runner *runner, uint32_t slot
 /* Makes the device's memory match the plan, keeping the contents of all but transients. */
 bool gr_apply_plan(struct runner *runner);
 bool gr_report_too_large(struct runner *runner, const struct buffer *buffer);
+/* Fills the arenas with NaN, so that reading what nothing wrote shows. */
+bool gr_poison_arenas(struct runner *runner);
 const struct memory *gr_memory_of(const struct runner *runner, const struct buffer *buffer,
-                                  uint64_t *offset);
+                                  gr_clock clock, uint64_t *offset);
 void gr_release_storage(struct runner *runner);
+
+/* ---- arrays.c: buffers as dense arrays on the host. Each reports its own failure. ---- */
+/* Allocates the data, as zeros, for the caller to free. */
+bool gr_new_array(struct runner *runner, const struct buffer *buffer, struct expr *const *shape,
+                  gr_clock clock, const uint32_t *latches, gr_array *array);
+bool gr_read_array(struct runner *runner, const struct buffer *buffer, gr_clock clock,
+                   const gr_array *array);
+bool gr_write_array(struct runner *runner, const struct buffer *buffer, gr_clock clock,
+                    const gr_array *array);
+bool gr_out_of_memory(const struct runner *runner);
+
+/* ---- debug.c ---- */
+bool gr_prepare_debugging(struct runner *runner);
+uint32_t gr_debug_tag(const struct runner *runner, const struct op *op, uint32_t field);
+/* After a pass: false, with an error, if a kernel noted a fault. */
+bool gr_check_faults(struct runner *runner, gr_clock clock);
 
 /* ---- items.c ---- */
 gr_status gr_upload_items(struct runner *runner);
@@ -118,6 +146,10 @@ void gr_destroy_pipelines(struct runner *runner);
 /* Records the first time that a pattern of active ops is seen. NULL after an error. */
 VkCommandBuffer gr_commands_for(struct runner *runner, const struct pass *pass, uint32_t slot);
 
+/* Records, for slot 0, one op of a pass; or with NULL the dispatch that begins it. */
+VkCommandBuffer gr_commands_for_op(struct runner *runner, const struct section *section,
+                                   const struct op *op);
+
 /* ---- timing.c ---- */
 bool gr_prepare_timing(struct runner *runner);
 bool gr_read_timestamps(struct runner *runner, const struct pass *pass, uint32_t slot);
@@ -132,7 +164,19 @@ gr_status gr_wait_for_hosts(struct host_queue *queue);
 void gr_stop_host_queue(struct host_queue *queue);
 
 /* ---- loop.c ---- */
-gr_status gr_run_phase(struct runner *runner, enum phase phase);
+struct span gr_span_of(const struct gr_graph *graph, enum phase phase);
+gr_status gr_run_span(struct runner *runner, struct span span);
+/* The parts of that, for the stepper. */
+void gr_advance(struct runner *runner, struct span span);
+bool gr_prepare_pass(struct runner *runner, struct pass *pass);
+bool gr_submit(struct runner *runner, VkCommandBuffer commands);
+bool gr_wait_for_pass(struct runner *runner, uint64_t count);
+bool gr_grow_and_rewind(struct runner *runner, const struct pass *pass, const uint32_t *status);
 gr_stats gr_current_stats(const struct runner *runner);
+
+/* ---- run.c ---- */
+/* Prepares the device and the host nodes, calls `work`, and cleans up. */
+gr_status gr_with_runner(struct gr_graph *graph, const gr_run_params *params, gr_stats *stats,
+                         gr_status (*work)(struct runner *runner, void *argument), void *argument);
 
 #endif

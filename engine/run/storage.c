@@ -1,7 +1,6 @@
 /* Gives the planned buffers their memory. */
 #include "run/runner.h"
 
-/* Transients start as NaN, so that reading what nothing wrote shows. */
 static const uint32_t POISON = 0xFFFFFFFF;
 
 bool gr_report_too_large(struct runner *runner, const struct buffer *buffer)
@@ -58,20 +57,33 @@ bool gr_apply_plan(struct runner *runner)
         if (has_own_memory(buffer) && runner->own[buffer->index].bytes < buffer->bytes &&
             !size_own_memory(runner, buffer))
             return false;
-    for (uint32_t i = 0; i < graph->arena_count; i++) {
-        uint64_t bytes = gr_arena_bytes(graph, i);
-        if (!gr_allocate(device, &runner->arenas[i], bytes, false, "transient buffers") ||
-            !gr_fill(device, &runner->arenas[i], bytes, POISON))
+    for (uint32_t i = 0; i < graph->arena_count; i++)
+        if (!gr_allocate(device, &runner->arenas[i], gr_arena_bytes(graph, i), false,
+                         "transient buffers"))
             return false;
-    }
     EACH (struct buffer, buffer, graph->transients)
         buffer->address = runner->arenas[buffer->arena].address + buffer->offset;
+    return gr_poison_arenas(runner);
+}
+
+bool gr_poison_arenas(struct runner *runner)
+{
+    for (uint32_t i = 0; i < runner->graph->arena_count; i++)
+        if (!gr_fill(&runner->device, &runner->arenas[i], runner->arenas[i].bytes, POISON))
+            return false;
     return true;
 }
 
 const struct memory *gr_memory_of(const struct runner *runner, const struct buffer *buffer,
-                                  uint64_t *offset)
+                                  gr_clock clock, uint64_t *offset)
 {
+    if (buffer->items)
+        EACH (const struct memory, block, runner->item_blocks) {
+            *offset =
+                buffer->items->addresses[gr_selected_item(buffer->items, clock)] - block->address;
+            if (*offset < block->bytes)
+                return block;
+        }
     *offset = has_own_memory(buffer) ? 0 : buffer->offset;
     return has_own_memory(buffer) ? &runner->own[buffer->index] : &runner->arenas[buffer->arena];
 }
@@ -86,6 +98,7 @@ void gr_release_storage(struct runner *runner)
     EACH (struct memory, block, runner->item_blocks)
         gr_release(device, block);
     gr_release(device, &runner->control);
+    gr_release(device, &runner->faults);
     gr_release(device, &runner->device_frame);
     gr_release(device, &runner->ring);
 }

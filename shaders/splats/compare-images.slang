@@ -7,12 +7,13 @@ import workgroup;
 uniform In<float3> render;
 [Shape("dim(render, 0), dim(render, 1)")] uniform In<Rgba8> target;
 [Default("0.2")] [Range("0", "1")] uniform float ssim_weight;
+[Default("1")] uniform float weight;
 [Default("false")] [SpecializationConstant] const bool clamped = false; // limit the render to [0, 1] first
 
 [Shape("1")] uniform Add<float> l1;
 [Shape("1")] uniform Add<float> mse;
 [Shape("1")] uniform Add<float> ssim;
-[Shape("1")] uniform Add<float> loss;                     // (1 - ssim_weight) * l1 + ssim_weight * (1 - ssim)
+[Shape("1")] uniform Add<float> loss;                     // weight * ((1 - ssim_weight) * l1 + ssim_weight * (1 - ssim))
 [Shape("3, size(render)")] uniform Out<float3> partials; // of each window's SSIM, for loss-gradient
 [Connected("l1")] [SpecializationConstant] const bool has_l1 = false;
 [Connected("mse")] [SpecializationConstant] const bool has_mse = false;
@@ -97,5 +98,5 @@ void main()
     if (has_ssim)
         addOverGroup(ssim, similar / ssimSampleCount(size));
     if (has_loss)
-        addOverGroup(loss, lerp(absolute / samples, (windows - similar) / ssimSampleCount(size), ssim_weight));
+        addOverGroup(loss, weight * lerp(absolute / samples, (windows - similar) / ssimSampleCount(size), ssim_weight));
 }

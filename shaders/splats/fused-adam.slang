@@ -47,6 +47,23 @@ uniform Adam adam;
 [Connected("opacity_gradients")] [SpecializationConstant] const bool has_opacity_gradients = false;
 [Connected("sh_gradients")] [SpecializationConstant] const bool has_sh_gradients = false;
 
+// The whole gradients, which are stored only for whoever reads them.
+struct Shown
+{
+    [GradientOf("means")] [Like("means")] Out<float3> means;
+    [GradientOf("log_scales")] [Like("log_scales")] Out<float3> log_scales;
+    [GradientOf("rotations")] [Like("rotations")] Out<float4> rotations;
+    [GradientOf("opacity_logits")] [Like("opacity_logits")] Out<float> opacity_logits;
+    [GradientOf("sh")] [Like("sh")] Out<float4> sh;
+}
+
+uniform Shown gradients;
+[Connected("gradients.means")] [SpecializationConstant] const bool shows_means = false;
+[Connected("gradients.log_scales")] [SpecializationConstant] const bool shows_scales = false;
+[Connected("gradients.rotations")] [SpecializationConstant] const bool shows_rotations = false;
+[Connected("gradients.opacity_logits")] [SpecializationConstant] const bool shows_opacity = false;
+[Connected("gradients.sh")] [SpecializationConstant] const bool shows_sh = false;
+
 [Column("means", "reset")] uniform Update<Moments<float3>> mean_moments;
 [Column("means", "reset")] uniform Update<Moments<float3>> scale_moments;
 [Column("means", "reset")] uniform Update<Moments<float4>> rotation_moments;
@@ -91,11 +108,13 @@ float3 stepColour(uint row, float3 offset, float3 gradient)
     ColourGradient colour = ColourGradient(offset, sh_degree, gradient);
     [ForceUnroll]
     for (uint quad = 0; quad < SH_QUADS; quad++)
-        if (quad < shQuads(sh_degree) || has_sh_gradients) {
+        if (quad < shQuads(sh_degree) || has_sh_gradients || shows_sh) {
             float4 coefficients = sh[row, quad];
             float4 atCoefficients = colour.atQuad(quad, coefficients);
             if (has_sh_gradients)
                 atCoefficients += sh_gradients[row, quad];
+            if (shows_sh)
+                gradients.sh[row, quad] = atCoefficients;
             Adam own = adam;
             if (has_sh_sums && quad == 0) {
                 stepFirstQuadWhereDue(row, coefficients, atCoefficients);
@@ -139,6 +158,18 @@ void stepGeometry(uint row, Geometry splat, Geometry gradient)
     }
 }
 
+void showGradient(uint row, Geometry gradient)
+{
+    if (shows_means)
+        gradients.means[row] = gradient.mean;
+    if (shows_scales)
+        gradients.log_scales[row] = gradient.logScale;
+    if (shows_rotations)
+        gradients.rotations[row] = gradient.rotation;
+    if (shows_opacity)
+        gradients.opacity_logits[row] = gradient.opacityLogit;
+}
+
 [Threads("len(means)")]
 [numthreads(128, 1, 1)]
 void main()
@@ -159,5 +190,6 @@ void main()
         atGeometry.rotation += rotation_gradients[row];
     if (has_opacity_gradients)
         atGeometry.opacityLogit += opacity_gradients[row];
+    showGradient(row, atGeometry);
     stepGeometry(row, splat, atGeometry);
 }

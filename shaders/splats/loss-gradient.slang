@@ -9,7 +9,7 @@ uniform Node forward;
 [Default("forward.target")] uniform In<Rgba8> target;
 [Default("forward.partials")] uniform In<float3> partials;
 [Default("forward.ssim_weight")] uniform float ssim_weight;
-[Default("1")] uniform float weight;
+[Default("forward.weight")] uniform float weight;
 [Default("render.grad")] uniform AddAll<float3> gradient;
 
 // The window is symmetric, so blurring the partials hands each pixel its share of every window.

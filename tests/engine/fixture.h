@@ -63,6 +63,11 @@ static inline void run(harness *test, const char *yaml)
             yaml ? yaml : test->load.path);
 }
 
+static inline void assert_says(const char *text, const char *part)
+{
+    require(strstr(text, part), "'%s' is not in\n%s", part, text);
+}
+
 static inline struct op *find_op(const gr_graph *graph, const char *name)
 {
     EACH (struct op, op, graph->ops)

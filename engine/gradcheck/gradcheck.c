@@ -1,0 +1,160 @@
+/* `graphrun gradcheck`: goes through every op's claims, and says what it found. */
+#include "gradcheck/claim.h"
+
+#include <math.h>
+
+/* Enough to leave a symmetric start, at which some gradients vanish. */
+enum { WARM_UP_STEPS = 8 };
+
+struct checker {
+    struct stepper stepper;
+    FILE *out;
+    uint32_t right, wrong, unchecked;
+};
+
+static bool runs_in_step(const struct op *op, gr_clock clock)
+{
+    uint32_t iterations = gr_iterations(op->timing.loop, clock);
+    for (clock.iteration = 0; clock.iteration < iterations; clock.iteration++)
+        if (gr_evaluate(op->timing.when, clock, NULL) != 0)
+            return true;
+    return false;
+}
+
+static bool find_step(const struct gr_graph *graph, const struct op *op, bool last, uint32_t *step)
+{
+    for (uint32_t i = 0; op->timing.phase == PHASE_STEP && i < graph->steps; i++) {
+        *step = last ? graph->steps - 1 - i : i;
+        if (runs_in_step(op, (gr_clock){*step, graph->steps, 0}))
+            return true;
+    }
+    return false;
+}
+
+static const char *obstacle(const struct gr_graph *graph, const struct op *op,
+                            const struct binding *port)
+{
+    uint32_t step = 0;
+    const struct buffer *input = gr_differentiated(port);
+    if (!find_step(graph, op, true, &step))
+        return "it runs in no step";
+    if (port->field->access == ACCESS_UPDATE)
+        return "it changes the gradient in place";
+    if (!gr_reads_gradient(op) && !(op->value && op->value->first_user))
+        return "a loss needs an output named 'value'";
+    if (!input->first_user || (input->items && !input->items->addresses))
+        return "no kernel reads that buffer";
+    return NULL;
+}
+
+static struct finding judge_at(struct checker *checker, const struct op *op,
+                               const struct binding *port, uint32_t step)
+{
+    struct claim claim = {op, port, .step = step};
+    struct finding finding = {VERDICT_ZERO};
+    gr_hear_claim(&checker->stepper, &claim);
+    if (!checker->stepper.failed && claim.input.weights.data)
+        finding = gr_judge_claim(&checker->stepper, &claim);
+    gr_free_claim(&claim);
+    return finding;
+}
+
+static const char *describe_fault(struct arena *arena, struct finding finding,
+                                  const struct buffer *input)
+{
+    const char *where =
+        input->type.size > sizeof(float)
+            ? gr_format(arena, " in float %u of its %s", finding.component, input->type.name)
+            : "";
+    if (isnan(finding.claimed))
+        return gr_format(arena, "is not finite%s", where);
+    if (finding.claimed == 0)
+        return gr_format(arena, "is missing%s", where);
+    if (finding.at_random)
+        return gr_format(arena, "has a wrong or missing term%s", where);
+    if (fabs(finding.measured) < 1e-3 * fabs(finding.claimed))
+        return gr_format(arena, "should be zero%s", where);
+    return gr_format(arena, "is %.2f times the measured one%s", finding.claimed / finding.measured,
+                     where);
+}
+
+static void print_row(const struct checker *checker, const char *verdict, const char *node,
+                      const char *input, const char *remark)
+{
+    fprintf(checker->out, "%-11s %-30s %-28s %s\n", verdict, node, input, remark);
+    fflush(checker->out);
+}
+
+static void check_port(struct checker *checker, const struct op *op, const struct binding *port)
+{
+    struct runner *runner = checker->stepper.runner;
+    const struct buffer *input = gr_differentiated(port);
+    const char *remark = obstacle(runner->graph, op, port);
+    struct finding finding = {VERDICT_ZERO};
+    /* Late in a run, most is switched on; but a weight may have fallen to zero by then. */
+    for (int last = 1; !remark && last >= 0 && finding.verdict == VERDICT_ZERO; last--) {
+        uint32_t step = 0;
+        find_step(runner->graph, op, last, &step);
+        finding = judge_at(checker, op, port, step);
+    }
+    if (checker->stepper.failed)
+        return;
+    if (finding.verdict == VERDICT_RIGHT) {
+        checker->right++;
+        print_row(checker, "ok", op->name, input->name,
+                  gr_format(runner->arena, "within %.2f%%", ceil(1e4 * finding.error) / 100));
+    } else if (finding.verdict == VERDICT_WRONG) {
+        checker->wrong++;
+        remark = describe_fault(runner->arena, finding, input);
+        print_row(checker, "WRONG", op->name, input->name, remark);
+        gr_say(runner->device.log, GR_ERROR, "wrong-gradient", op->place,
+               "the gradient that '%s' gives '%s' %s", op->name, input->name, remark);
+    } else {
+        checker->unchecked++;
+        print_row(checker, "not checked", op->name, input->name,
+                  remark ? remark
+                  : finding.verdict == VERDICT_ZERO
+                      ? "it is zero here"
+                      : "the differences are too noisy; try smaller data");
+    }
+}
+
+static gr_status check_all(struct runner *runner, void *out)
+{
+    struct gr_graph *graph = runner->graph;
+    struct span warm_up = gr_span_of(graph, PHASE_STEP);
+    warm_up.end_step = MIN(MAX(graph->steps, 1) - 1, (uint32_t)WARM_UP_STEPS);
+    runner->options_pinned = true;
+    gr_status status = gr_run_span(runner, gr_span_of(graph, PHASE_SETUP));
+    if (status == GR_OK)
+        status = gr_run_span(runner, warm_up);
+    if (status != GR_OK)
+        return status;
+
+    struct checker checker = {.stepper.runner = runner, .out = out};
+    print_row(&checker, "", "node", "gradient of", "against finite differences");
+    EACH (const struct op, op, graph->ops)
+        EACH (const struct binding, port, op->bindings)
+            if (!op->of_engine && gr_differentiated(port) && !checker.stepper.failed)
+                check_port(&checker, op, port);
+    if (checker.stepper.failed)
+        return GR_FAILED;
+    fprintf(out, "%u right, %u wrong, %u not checked\n", checker.right, checker.wrong,
+            checker.unchecked);
+    if (!checker.right && !checker.wrong)
+        gr_say(runner->device.log, GR_ERROR, "nothing-checked", NOWHERE,
+               "no gradient could be checked");
+    return checker.right && !checker.wrong ? GR_OK : GR_FAILED;
+}
+
+gr_status gr_graph_check_gradients(gr_graph *graph, const gr_run_params *params, FILE *out)
+{
+    if (!graph->checks_gradients) {
+        gr_say(graph->context.library.log, GR_ERROR, "wrong-call", NOWHERE,
+               "gradients are checked once, in a graph that was loaded with check_gradients");
+        return GR_BAD_INPUT;
+    }
+    gr_status status = gr_with_runner(graph, params, NULL, check_all, out);
+    graph->checks_gradients = false;
+    return status;
+}

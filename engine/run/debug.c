@@ -1,0 +1,73 @@
+/* Debug mode. The ports in shaders/graphrun.slang check each access, and note the first fault. */
+#include "run/runner.h"
+
+enum fault_kind { FAULT_NAN, FAULT_READ_OUTSIDE, FAULT_WRITE_OUTSIDE, FAULT_INFINITY };
+
+/* A tag holds the op, the field, and in its lowest bit whether the elements are floats. */
+enum { TAG_FIELD_SHIFT = 1, TAG_OP_SHIFT = 13 };
+
+struct fault {
+    uint32_t tag; /* 0: none */
+    uint32_t kind, index, size;
+};
+
+struct faults {
+    struct fault first, first_infinity;
+};
+
+bool gr_prepare_debugging(struct runner *runner)
+{
+    return !runner->graph->debug ||
+           gr_resize(&runner->device, &runner->faults, sizeof(struct faults), "faults");
+}
+
+uint32_t gr_debug_tag(const struct runner *runner, const struct op *op, uint32_t field)
+{
+    const struct binding *binding = op->bindings.items[field];
+    /* The engine's own kernels see every buffer as words, so their indices mean something else. */
+    if (!runner->graph->debug || op->of_engine)
+        return 0;
+    return (op->position + 1) << TAG_OP_SHIFT | field << TAG_FIELD_SHIFT |
+           (binding->buffer && gr_is_all_floats(binding->buffer->type));
+}
+
+static void report(struct runner *runner, struct fault fault, gr_clock clock)
+{
+    struct arena *arena = runner->arena;
+    const struct op *op = runner->graph->ops.items[(fault.tag >> TAG_OP_SHIFT) - 1];
+    const struct binding *binding =
+        op->bindings.items[fault.tag % (1U << TAG_OP_SHIFT) >> TAG_FIELD_SHIFT];
+    const char *moment = op->timing.phase == PHASE_STEP
+                             ? gr_format(arena, "step %u", clock.step)
+                             : gr_format(arena, "the %s phase", gr_phase_name(op->timing.phase));
+    const char *element =
+        gr_format(arena, "element %u of its port '%s' (%s)", fault.index, binding->field->name,
+                  binding->buffer ? binding->buffer->name : "not connected");
+    gr_log log = runner->device.log;
+    if (fault.kind == FAULT_INFINITY)
+        gr_say(log, GR_WARNING, "infinity", op->place,
+               "in %s, '%s' wrote the first infinity, to %s", moment, op->name, element);
+    else if (fault.kind == FAULT_NAN)
+        gr_say(log, GR_ERROR, "not-a-number", op->place,
+               "in %s, '%s' wrote the first NaN, to %s; an element that no node wrote also reads "
+               "as NaN",
+               moment, op->name, element);
+    else
+        gr_say(log, GR_ERROR, "out-of-bounds", op->place, "in %s, '%s' %s %s, which has only %u",
+               moment, op->name, fault.kind == FAULT_READ_OUTSIDE ? "read" : "wrote", element,
+               fault.size);
+}
+
+bool gr_check_faults(struct runner *runner, gr_clock clock)
+{
+    struct faults faults;
+    if (!gr_download(&runner->device, &runner->faults, 0, &faults, sizeof faults))
+        return false;
+    if (faults.first_infinity.tag && !runner->infinity_told) {
+        runner->infinity_told = true;
+        report(runner, faults.first_infinity, clock);
+    }
+    if (faults.first.tag)
+        report(runner, faults.first, clock);
+    return !faults.first.tag;
+}
