@@ -8,6 +8,19 @@ public struct Moments<T>
     public T second;
 }
 
+// Both moments in one word, as bfloat16. Rounding up with the right odds keeps their slow decay,
+// which rounding to nearest would stop.
+public uint4 packMoments(Moments<float4> moments, uint4 randomBits)
+{
+    return (asuint(moments.first) + (randomBits >> 16)) & 0xFFFF0000 |
+           (asuint(moments.second) + (randomBits & 0xFFFF)) >> 16;
+}
+
+public Moments<float4> unpackMoments(uint4 words)
+{
+    return Moments<float4>(asfloat(words & 0xFFFF0000), asfloat(words << 16));
+}
+
 // Declare `uniform Adam adam;`: a graph may then set `adam: {beta1: ...}`.
 public struct Adam
 {
@@ -16,7 +29,7 @@ public struct Adam
     [Default("1e-15")] float epsilon;
     [Default("1 / (1 - adam.beta1 ** (step + 1))")] float first_correction;
     [Default("1 / sqrt(1 - adam.beta2 ** (step + 1))")] float second_correction;
-    [Default("step + 1")] uint steps_done;
+    [Default("step + 1")] public uint steps_done;
 
     // For a parameter that is stepped only every so many steps. Sets the bias corrections to match.
     [mutating]
@@ -47,6 +60,18 @@ public struct Adam
         moments.second = beta2 * moments.second + (1 - beta2) * gradient * gradient;
         return value - rate * first_correction * moments.first /
                            (sqrt(moments.second) * second_correction + epsilon);
+    }
+
+    // What `missed` steps without a gradient would have done, in closed form: both moments decay,
+    // so the moves are a geometric series.
+    public float4 catchUp(float4 value, float missed, float4 rate, inout Moments<float4> moments)
+    {
+        float2 decay = pow(max(float2(beta1, beta2), 1e-30), missed);
+        float ratio = clamp(beta1 * rsqrt(max(beta2, 1e-30)), 1e-30, 0.9999);
+        float moves = ratio * (1 - pow(ratio, missed)) / (1 - ratio);
+        value -= rate * moves * first_correction * moments.first / (sqrt(moments.second) * second_correction + epsilon);
+        moments = { moments.first * decay.x, moments.second * decay.y };
+        return value;
     }
 
     public float step(float value, float gradient, float rate, inout Moments<float> moments)

@@ -83,6 +83,21 @@ struct op *gr_clear_op(struct gr_graph *graph, struct buffer *buffer, struct exp
     return op;
 }
 
+struct op *gr_copy_op(struct gr_graph *graph, const char *name, struct buffer *source,
+                      struct buffer *target, struct expr *words, struct timing timing)
+{
+    struct expr_pool *pool = &graph->exprs;
+    struct expr *quads = gr_binary(pool, EXPR_CEIL_DIVIDE, words, gr_constant(pool, 4));
+    struct op *op = gr_engine_op(graph, "copy", name, source->place, timing, quads);
+    gr_connect(graph, gr_find_binding(&op->bindings, "source"), source);
+    gr_connect(graph, gr_find_binding(&op->bindings, "target"), target);
+    gr_find_binding(&op->bindings, "quads")->values[0] = quads;
+    gr_find_binding(&op->bindings, "offset")->values[0] = gr_constant(pool, 0);
+    gr_find_binding(&op->bindings, "run")->values[0] = gr_constant(pool, 1);
+    gr_find_binding(&op->bindings, "gap")->values[0] = gr_constant(pool, 0);
+    return op;
+}
+
 struct binding *gr_find_binding(const struct list *bindings, const char *field)
 {
     EACH (struct binding, binding, *bindings)

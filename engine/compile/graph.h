@@ -42,6 +42,7 @@ struct buffer {
     struct expr *estimate;
     uint32_t capacity;     /* the value that memory is planned for */
     uint32_t spare_limit;  /* growth reserves nothing beyond this; 0: no limit */
+    bool sizes_table;      /* it asks for a table's rows */
     struct table *rows_of; /* when it is a table's row count */
 
     struct op *maker;    /* writes it first; NULL for gradients and state */
@@ -203,6 +204,9 @@ struct op *gr_engine_op(struct gr_graph *graph, const char *kernel, const char *
                         struct place place, struct timing timing, struct expr *threads);
 struct op *gr_clear_op(struct gr_graph *graph, struct buffer *buffer, struct expr *rows,
                        struct timing timing);
+/* Copies that many 32-bit words, to one unbroken run unless the op's settings are changed. */
+struct op *gr_copy_op(struct gr_graph *graph, const char *name, struct buffer *source,
+                      struct buffer *target, struct expr *words, struct timing timing);
 struct binding *gr_find_binding(const struct list *bindings, const char *field);
 void gr_connect(struct gr_graph *graph, struct binding *binding, struct buffer *buffer);
 void gr_number_ops(struct gr_graph *graph);
@@ -263,6 +267,7 @@ bool gr_find_clock(const struct gr_graph *graph, struct timing timing, const str
 void gr_expand(struct gr_graph *graph, const struct doc *file);
 void gr_prune(struct gr_graph *graph);
 void gr_order(struct gr_graph *graph);
+void gr_insert_fetches(struct gr_graph *graph);
 void gr_insert_clears(struct gr_graph *graph);
 void gr_insert_latches(struct gr_graph *graph);
 void gr_check(struct gr_graph *graph);

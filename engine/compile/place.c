@@ -125,8 +125,10 @@ uint64_t gr_arena_bytes(const struct gr_graph *graph, uint32_t arena)
 
 struct buffer *gr_grow(struct gr_graph *graph, struct buffer *count, uint32_t needed)
 {
-    /* Small counts grow by half, to need few replays; large ones by an eighth, to waste little. */
-    uint32_t spare = MAX(needed / 8, MIN(needed / 2, (uint32_t)GENEROUS_SPARE));
+    /* Small counts grow by half, to need few replays; large ones by an eighth, to waste little.
+     * A table's rows are far larger than other elements. */
+    uint32_t spare =
+        MAX(needed / (count->sizes_table ? 32 : 8), MIN(needed / 2, (uint32_t)GENEROUS_SPARE));
     uint32_t limit = count->spare_limit ? MAX(count->spare_limit, needed) : UINT32_MAX;
     count->capacity = needed + MIN(spare, limit - needed);
     if (!gr_place(graph))

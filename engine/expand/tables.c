@@ -127,30 +127,60 @@ static struct binding *emit_store(struct mover *mover, struct buffer *target, st
     return connect(mover, op, "target", target);
 }
 
-static void move_column(struct mover *mover, struct buffer *column, struct buffer *sources,
-                        struct expr *rows)
+/* Elements `first` to `first + count - 1` of every row. */
+struct slice {
+    double first, count, width;
+};
+
+static void move_slice(struct mover *mover, struct buffer *column, struct buffer *sources,
+                       struct expr *rows, struct slice slice)
 {
     struct gr_graph *graph = mover->graph;
+    struct arena *arena = &graph->context.arena;
     struct expr_pool *pool = &graph->exprs;
-    struct expr *words = gr_words(graph, column, rows);
-    struct buffer *spare =
-        gr_new_buffer(graph, gr_format(&graph->context.arena, "%s.moved", column->name),
-                      mover->instance->place, UINT);
+    double together = column->interleaved ? 1 << INTERLEAVE_LOG2 : 1;
+    double element_words = column->type.size / 4.0;
+    struct expr *words = gr_binary(
+        pool, EXPR_MULTIPLY, gr_binary(pool, EXPR_CEIL_DIVIDE, rows, gr_constant(pool, together)),
+        gr_constant(pool, together * slice.count * element_words));
+    struct buffer *spare = gr_new_buffer(graph, gr_format(arena, "%s.moved", column->name),
+                                         mover->instance->place, UINT);
     spare->shape[0] = words;
 
     struct op *gather = emit_kernel(mover, "gather", column, words);
     connect(mover, gather, "column", column);
     connect(mover, gather, "sources", sources);
     connect(mover, gather, "moved", spare)->makes_buffer = true;
-    set(gather, "element_words", gr_constant(pool, column->type.size / 4.0));
-    set(gather, "rows_together", gr_constant(pool, column->interleaved ? 1 << INTERLEAVE_LOG2 : 1));
+    set(gather, "element_words", gr_constant(pool, element_words));
+    set(gather, "rows_together", gr_constant(pool, together));
+    set(gather, "first", gr_constant(pool, slice.first));
+    set(gather, "count", gr_constant(pool, slice.count));
     set(gather, "reset_fresh", gr_constant(pool, column->moved == MOVED_RESET));
 
-    struct expr *quads = gr_binary(pool, EXPR_CEIL_DIVIDE, words, gr_constant(pool, 4));
-    struct op *copy = emit_kernel(mover, "copy", column, quads);
-    connect(mover, copy, "source", spare);
-    connect(mover, copy, "target", column);
-    set(copy, "quads", quads);
+    const char *name = gr_format(arena, "%s: copy %s", mover->instance->path, column->name);
+    struct op *copy = emit(mover, gr_copy_op(graph, name, spare, column, words, mover->timing));
+    if (slice.count < slice.width) {
+        double quads = together * element_words / 4;
+        set(copy, "offset", gr_constant(pool, slice.first * quads));
+        set(copy, "run", gr_constant(pool, slice.count * quads));
+        set(copy, "gap", gr_constant(pool, (slice.width - slice.count) * quads));
+    }
+}
+
+/* A wide interleaved column goes in slices, or its spare copy would be the largest transient. */
+static void move_column(struct mover *mover, struct buffer *column, struct buffer *sources,
+                        struct expr *rows)
+{
+    enum { SLICE_BYTES = 64, MOST_SLICES = 4 };
+    double width = gr_product(mover->graph, column->shape, 1, column->rank)->constant;
+    double slices =
+        column->interleaved ? fmin(ceil(width * column->type.size / SLICE_BYTES), MOST_SLICES) : 1;
+    struct slice slice = {0, ceil(width / slices), width};
+    while (slice.first < width) {
+        slice.count = fmin(slice.count, width - slice.first);
+        move_slice(mover, column, sources, rows, slice);
+        slice.first += slice.count;
+    }
 }
 
 void gr_emit_move_rows(struct expander *expander, struct instance *instance, struct timing timing)
@@ -170,6 +200,7 @@ void gr_emit_move_rows(struct expander *expander, struct instance *instance, str
     struct buffer *request = gr_new_buffer(
         graph, gr_format(expander->arena, "%s.rows", instance->path), instance->place, UINT);
     request->is_count = true;
+    request->sizes_table = true;
     request->estimate = gr_constant(expander->pool, table->first_rows);
     request->spare_limit = gr_to_uint(max_rows->constant);
     gr_push(expander->arena, &table->requests, request);

@@ -64,7 +64,7 @@ typedef struct gr_stats {
     char device[256];
     double step_seconds;   /* from submitting the first step to the end of the last finished one */
     double total_seconds;  /* since the graph began to load */
-    uint64_t device_bytes; /* all Vulkan memory allocated now */
+    uint64_t device_bytes; /* Vulkan memory allocated now, in the device's own heaps */
     uint64_t peak_device_bytes; /* and the most at any time */
     uint64_t submissions;
     uint64_t recordings; /* patterns of active nodes recorded into command buffers */
@@ -112,6 +112,8 @@ typedef struct gr_items {
     gr_status (*fill)(gr_host *host, void *context, uint32_t item, void *data);
     /* Which item a reader sees. Must depend on the clock alone, as steps can be replayed. */
     uint32_t (*select)(void *context, gr_clock clock);
+    /* Keep them in the host's memory, and bring one to the device whenever it is read. */
+    bool streamed;
 } gr_items;
 
 /* A number that follows the clock, within known bounds. */

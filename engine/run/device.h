@@ -11,7 +11,7 @@ struct memory {
     VkBuffer buffer;
     VkDeviceMemory allocation;
     uint64_t bytes;
-    uint64_t allocated_bytes;
+    uint64_t allocated_bytes; /* 0 outside the device's own heaps */
     uint64_t address;
     void *mapped;
 };

@@ -39,7 +39,7 @@ static bool allocate_items(struct runner *runner, const struct buffer *buffer, s
             bytes += padded_bytes(set, end);
         struct memory *block = NEW(runner->arena, struct memory);
         gr_push(runner->arena, &runner->item_blocks, block);
-        if (!gr_allocate(&runner->device, block, bytes, false, buffer->name))
+        if (!gr_allocate(&runner->device, block, bytes, set->items.streamed, buffer->name))
             return false;
         uint64_t offset = 0;
         for (uint32_t item = first; item < end; offset += padded_bytes(set, item++)) {
@@ -60,17 +60,19 @@ static void *work(void *argument)
         const struct upload *upload = uploader->uploads.items[uploader->next++];
         pthread_mutex_unlock(&uploader->lock);
         uint64_t bytes = gr_item_bytes(upload->set, upload->item);
-        void *data = malloc(bytes + 1);
+        char *mapped = upload->block->mapped;
+        void *data = mapped ? mapped + upload->offset : malloc(bytes + 1);
         gr_status status = data ? gr_fill_item(upload->set, upload->item, data) : GR_FAILED;
         pthread_mutex_lock(&uploader->lock);
         if (!data)
             gr_say(uploader->device->log, GR_ERROR, "out-of-memory", NOWHERE, "out of memory");
-        if (status == GR_OK &&
+        if (status == GR_OK && !mapped &&
             !gr_upload(uploader->device, upload->block, upload->offset, data, bytes))
             status = GR_FAILED;
         if (uploader->status == GR_OK)
             uploader->status = status;
-        free(data);
+        if (!mapped)
+            free(data);
     }
     pthread_mutex_unlock(&uploader->lock);
     return NULL;

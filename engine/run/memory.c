@@ -43,8 +43,10 @@ static VkResult allocate(struct device *device, struct memory *memory, bool for_
     if (result != VK_SUCCESS)
         return result;
     memory->allocation = allocation;
-    memory->allocated_bytes = needs.size;
-    device->bytes += needs.size;
+    uint32_t heap = device->heaps.memoryTypes[info.memoryTypeIndex].heapIndex;
+    if (device->heaps.memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+        memory->allocated_bytes = needs.size;
+    device->bytes += memory->allocated_bytes;
     device->peak_bytes = MAX(device->peak_bytes, device->bytes);
     result = vk->vkBindBufferMemory(device->handle, memory->buffer, allocation, 0);
     if (result != VK_SUCCESS)

@@ -16,6 +16,7 @@ typedef struct view_split {
     size_t *views; /* indices into the capture */
     uint32_t count;
     uint32_t seed;
+    bool streamed;
     uint32_t (*select)(void *context, gr_clock clock);
 } view_split;
 
@@ -159,6 +160,7 @@ static void give_views(gr_host *host, view_split *split, bool test, bool photos)
         items.count = split->count;
         items.context = split;
         items.select = split->select;
+        items.streamed = split->streamed && items.shape == image_shape;
         if (kinds[i].present)
             gr_host_give_items(host, field, &items);
     }
@@ -175,8 +177,9 @@ static void give_all(gr_host *host, dataset_state *state, bool photos)
             "Point", sizeof(splat_point), 1, {(uint32_t)state->start.count}, state->start.points});
 
     double image_bytes = 0;
-    for (size_t i = 0; i < capture->view_count; i++)
-        image_bytes += 4.0 * capture->views[i].size[0] * capture->views[i].size[1];
+    for (uint32_t i = 0; i < state->train.count && !state->train.streamed; i++)
+        image_bytes +=
+            4.0 * view_of(&state->train, i)->size[0] * view_of(&state->train, i)->size[1];
     gr_host_give_number(host, "views", state->train.count);
     gr_host_give_number(host, "test.views", state->test.count);
     gr_host_give_number(host, "has_depth", has_depth(capture));
@@ -266,6 +269,8 @@ static gr_status open_dataset(gr_host *host, void *context)
     ok &= node_whole(host, "test_every", 0, UINT32_MAX, &test_every);
     ok &= node_whole(host, "seed", 0, UINT32_MAX, &state->train.seed);
     ok &= node_flag(host, "photos", &photos);
+    ok &= node_flag(host, "stream", &state->train.streamed);
+    state->test.streamed = true;
     if (!ok)
         return GR_BAD_INPUT;
     params.photos_optional = !photos;
@@ -312,6 +317,9 @@ static const gr_field fields[] = {
      .fallback = "seed"},
     {"photos", GR_FIELD_CONSTANT, "false: give no images, and let photos be missing",
      .fallback = "true"},
+    {"stream", GR_FIELD_CONSTANT,
+     "keep training photos and depth maps in the host's memory, as the test views' are",
+     .fallback = "false"},
     {"camera", GR_FIELD_GIVES_ITEMS, "the camera of this step's training view", .type = "Camera"},
     {"image", GR_FIELD_GIVES_ITEMS, "its photo, with the mask in alpha", .type = "Rgba8"},
     {"depth", GR_FIELD_GIVES_ITEMS, "its camera z, 0 for no reading; absent without `has_depth`",
@@ -335,7 +343,7 @@ static const gr_field fields[] = {
     {"test.views", GR_FIELD_GIVES_NUMBER, .doc = "the number of test views"},
     {"has_depth", GR_FIELD_GIVES_NUMBER, .doc = "whether any view has a depth map"},
     {"scale", GR_FIELD_GIVES_NUMBER, .doc = "the scene's extent in normalised units"},
-    {"image_bytes", GR_FIELD_GIVES_NUMBER, .doc = "the size of all views as RGBA8"},
+    {"image_bytes", GR_FIELD_GIVES_NUMBER, .doc = "the size of the photos that stay on the device"},
     {"frame.x", GR_FIELD_GIVES_NUMBER, .doc = "x of the normalised origin, in the data set"},
     {"frame.y", GR_FIELD_GIVES_NUMBER, .doc = "y of the normalised origin"},
     {"frame.z", GR_FIELD_GIVES_NUMBER, .doc = "z of the normalised origin"},

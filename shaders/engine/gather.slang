@@ -1,4 +1,4 @@
-// Builds the new contents of one column from its rows' sources, a thread to each word.
+// Builds the new contents of a slice of one column from its rows' sources, a thread to each word.
 import graphrun;
 
 uniform In<uint> column;
@@ -6,6 +6,8 @@ uniform In<RowSource> sources;
 uniform Out<uint> moved;
 uniform uint element_words;
 uniform uint rows_together; // 1 unless the column is interleaved
+uniform uint first;         // of each row's elements
+uniform uint count;
 uniform bool reset_fresh;
 
 [numthreads(256, 1, 1)]
@@ -15,9 +17,9 @@ void main()
     if (index >= moved.rows)
         return;
     uint element = index / element_words;
-    uint groupElements = rows_together * column.width;
+    uint groupElements = rows_together * count;
     uint row = element / groupElements * rows_together + element % rows_together;
-    uint k = element % groupElements / rows_together;
+    uint k = first + element % groupElements / rows_together;
 
     uint word = 0;
     if (row < sources.rows) {

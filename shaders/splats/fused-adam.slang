@@ -2,6 +2,7 @@
 import graphrun;
 import adam_step;
 import projection_backward;
+import random;
 
 struct Rates
 {
@@ -28,6 +29,9 @@ uniform Rates lr;
 [Default("1")] [Range("1", "1e6")] uniform uint batch; // steps, and so views, to one update
 uniform Cadence every;
 uniform Adam adam;
+[Default("false")] [SpecializationConstant] const bool lazy = false; // higher harmonics wait for a gradient, and then catch up
+[Default("false")] [SpecializationConstant] const bool small_moments = false; // keep the harmonics' moments in 16 bits
+uniform Random random;
 
 [Default("forward.means")] uniform Update<float3> means;
 [Default("forward.log_scales")] uniform Update<float3> log_scales;
@@ -68,8 +72,10 @@ uniform Shown gradients;
 [Column("means", "reset")] uniform Update<Moments<float3>> scale_moments;
 [Column("means", "reset")] uniform Update<Moments<float4>> rotation_moments;
 [Column("means", "reset")] uniform Update<Moments<float>> opacity_moments;
-[Column("means", "reset")] [Shape("12")] [Interleaved] uniform Update<float4> sh_first_moments;
-[Column("means", "reset")] [Shape("12")] [Interleaved] uniform Update<float4> sh_second_moments;
+[If("not small_moments")] [Column("means", "reset")] [Shape("12")] [Interleaved] uniform Update<float4> sh_first_moments;
+[If("not small_moments")] [Column("means", "reset")] [Shape("12")] [Interleaved] uniform Update<float4> sh_second_moments;
+[If("small_moments")] [Column("means", "reset")] [Shape("12")] [Interleaved] uniform Update<uint4> sh_moments;
+[If("lazy")] [Column("means", "copy")] uniform Update<uint> sh_steps; // that each row's higher harmonics have taken
 
 [If("every.means > 1")] [Column("means", "reset")] uniform Update<float3> mean_sums;
 [If("every.scales > 1")] [Column("means", "reset")] uniform Update<float3> scale_sums;
@@ -83,6 +89,23 @@ uniform Update<float4> sh_sums;
 [Connected("opacity_sums")] [SpecializationConstant] const bool has_opacity_sums = false;
 [Connected("sh_sums")] [SpecializationConstant] const bool has_sh_sums = false;
 
+Moments<float4> loadShMoments(uint row, uint quad)
+{
+    if (small_moments)
+        return unpackMoments(sh_moments[row, quad]);
+    return Moments<float4>(sh_first_moments[row, quad], sh_second_moments[row, quad]);
+}
+
+void storeShMoments(uint row, uint quad, Moments<float4> moments)
+{
+    if (small_moments) {
+        sh_moments[row, quad] = packMoments(moments, random.bits(row, quad));
+    } else {
+        sh_first_moments[row, quad] = moments.first;
+        sh_second_moments[row, quad] = moments.second;
+    }
+}
+
 // The first float4 holds the base colour and one higher coefficient, and so has two cadences.
 void stepFirstQuadWhereDue(uint row, float4 coefficients, float4 gradient)
 {
@@ -92,13 +115,28 @@ void stepFirstQuadWhereDue(uint row, float4 coefficients, float4 gradient)
     sh_sums[row, 0] = select(due, float4(0), gradient);
     if (!any(due))
         return;
-    Moments<float4> before = { sh_first_moments[row, 0], sh_second_moments[row, 0] };
+    Moments<float4> before = loadShMoments(row, 0);
     Moments<float4> ofBase = before, ofHigher = before;
     float4 stepped = float4(base.step(coefficients, gradient, float4(lr.sh0), ofBase).xyz,
                             higher.step(coefficients, gradient, float4(lr.sh), ofHigher).w);
     sh[row, 0] = select(due, stepped, coefficients);
-    sh_first_moments[row, 0] = select(due, float4(ofBase.first.xyz, ofHigher.first.w), before.first);
-    sh_second_moments[row, 0] = select(due, float4(ofBase.second.xyz, ofHigher.second.w), before.second);
+    storeShMoments(row, 0, Moments<float4>(select(due, float4(ofBase.first.xyz, ofHigher.first.w), before.first),
+                                           select(due, float4(ofBase.second.xyz, ofHigher.second.w), before.second)));
+}
+
+// Most of a splat's bytes are higher harmonics, and in one view most splats get no gradient. Returns
+// whether the row's can be left alone, and else how many steps they were.
+bool higherCanWait(uint row, float3 gradient, out float missed)
+{
+    missed = 0;
+    bool idle = all(gradient == 0) && !has_sh_gradients && !shows_sh;
+    if (has_sh_sums)
+        return idle && adam.steps_done % every.sh != 0;
+    if (lazy && !idle) {
+        missed = float(adam.steps_done - 1 - min(sh_steps[row], adam.steps_done - 1));
+        sh_steps[row] = adam.steps_done;
+    }
+    return lazy && idle;
 }
 
 // Steps the colour's coefficients, and returns the gradient that the colour gives the mean.
@@ -106,9 +144,13 @@ void stepFirstQuadWhereDue(uint row, float4 coefficients, float4 gradient)
 float3 stepColour(uint row, float3 offset, float3 gradient)
 {
     ColourGradient colour = ColourGradient(offset, sh_degree, gradient);
+    float missed;
+    uint quads = has_sh_gradients || shows_sh ? SH_QUADS : shQuads(sh_degree);
+    if (higherCanWait(row, gradient, missed))
+        quads = 1;
     [ForceUnroll]
     for (uint quad = 0; quad < SH_QUADS; quad++)
-        if (quad < shQuads(sh_degree) || has_sh_gradients || shows_sh) {
+        if (quad < quads) {
             float4 coefficients = sh[row, quad];
             float4 atCoefficients = colour.atQuad(quad, coefficients);
             if (has_sh_gradients)
@@ -119,11 +161,12 @@ float3 stepColour(uint row, float3 offset, float3 gradient)
             if (has_sh_sums && quad == 0) {
                 stepFirstQuadWhereDue(row, coefficients, atCoefficients);
             } else if (!has_sh_sums || own.isDue(every.sh, sh_sums, row, quad, atCoefficients)) {
-                Moments<float4> moments = { sh_first_moments[row, quad], sh_second_moments[row, quad] };
+                Moments<float4> moments = loadShMoments(row, quad);
                 float4 rates = float4(float3(quad == 0 ? lr.sh0 : lr.sh), lr.sh);
+                if (lazy && !has_sh_sums && quad > 0)
+                    coefficients = own.catchUp(coefficients, missed, rates, moments);
                 sh[row, quad] = own.step(coefficients, atCoefficients, rates, moments);
-                sh_first_moments[row, quad] = moments.first;
-                sh_second_moments[row, quad] = moments.second;
+                storeShMoments(row, quad, moments);
             }
         }
     return colour.atOffset();

@@ -54,7 +54,7 @@ static void dataset_splits_and_selects_views(void **state)
     assert_calls(host, open);
     assert_near(gr_host_number(host, "views"), 3, 0);
     assert_near(gr_host_number(host, "test.views"), 2, 0);
-    assert_near(gr_host_number(host, "image_bytes"), 5 * 3 * 2 * 4, 0);
+    assert_near(gr_host_number(host, "image_bytes"), 3 * 3 * 2 * 4, 0);
     assert_near(gr_host_number(host, "frame.x"), -3, 1e-12);
     assert_near(gr_host_number(host, "frame.unit"), 2, 1e-12);
     assert_int_equal(gr_host_array(host, "points").shape[0], 100000);

@@ -437,7 +437,9 @@ static uint32_t select_item(void *context, gr_clock clock)
 
 static gr_status open_source(gr_host *host, void *state)
 {
-    gr_items items = {"uint", 4, 1, 3, NULL, item_shape, fill_item, select_item};
+    gr_items items = {"uint",    4,           1,
+                      3,         NULL,        item_shape,
+                      fill_item, select_item, gr_host_number(host, "streamed") != 0};
     gr_host_give_items(host, "number", &items);
     items.context = state;
     gr_host_give_items(host, "row", &items);
@@ -447,6 +449,7 @@ static gr_status open_source(gr_host *host, void *state)
 static const gr_host_node SOURCE = {
     .name = "source",
     .fields = (const gr_field[]){{"broken", GR_FIELD_CONSTANT, .fallback = "-1"},
+                                 {"streamed", GR_FIELD_CONSTANT, .fallback = "false"},
                                  {.name = "number", .kind = GR_FIELD_GIVES_ITEMS},
                                  {.name = "row", .kind = GR_FIELD_GIVES_ITEMS},
                                  {0}},
@@ -463,10 +466,16 @@ static void items_follow_the_clock(void **state)
                  "  n: {use: note, name: sum, value: sum.total + 100 * s.number}\n"
                  "  inner: {use: note, name: inner, value: s.number, repeat: 2, when: step == 1}\n"
                  "  seen: {use: capture, name: row, input: s.row, when: step == 2}\n";
-    run(test, yaml);
-    NOTED(test, "sum", 1010, 1122, 1236, 1010);
-    NOTED(test, "inner", 11, 12);
-    CAPTURED(test, "row", 12, 12, 12);
+    for (int streamed = 0; streamed < 2; streamed++) {
+        harness_override(test, "s.streamed=%d", streamed);
+        gr_graph *graph = load(test, yaml);
+        assert_int_equal(find_op(graph, "fetch s.row") != NULL, streamed);
+        gr_graph_free(graph);
+        run(test, yaml);
+        NOTED(test, "sum", 1010, 1122, 1236, 1010);
+        NOTED(test, "inner", 11, 12);
+        CAPTURED(test, "row", 12, 12, 12);
+    }
 
     test->quiet = true;
     harness_override(test, "s.broken=2");

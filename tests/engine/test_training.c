@@ -75,7 +75,7 @@ static void a_run_leaves_what_it_promises(void **state)
     assert_non_null(strstr(read_text(output(trained, "graph.yaml")), "steps: 50\n"));
 
     rgba_image render = render_of(trained, TEST_VIEWS - 1);
-    assert_true(metric(trained, "image_vram_bytes") == 48.0 * render.width * render.height * 4);
+    assert_true(metric(trained, "image_vram_bytes") == 42.0 * render.width * render.height * 4);
     image_free(&render);
 }
 

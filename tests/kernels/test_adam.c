@@ -301,6 +301,80 @@ static void sums_gradients_between_updates_as_project_bwd_gives_them(void **stat
     }
 }
 
+/* Only the harmonics learn, so that every case sees the same gradients. */
+static void add_colour_case(size_t index, const adam_case *test, const char *pull,
+                            const char *settings)
+{
+    select_case(index);
+    add_splats(test->splats, COUNT);
+    add_project(&test->view.camera, "sh_degree: 3");
+    add_pull(test->at_footprints, test->at_colours, COUNT, pull);
+    add_node("optimizer: {use: fused-adam, forward: project, %s, lr: {means: 0, scales: 0, "
+             "rotations: 0, opacity: 0, sh0: 1e-5, sh: 1e-4}}",
+             settings);
+    capture("splats.sh");
+}
+
+enum { SH_FLOATS = 48 * COUNT };
+
+static double *colour_change(size_t index, size_t from, size_t to)
+{
+    select_case(index);
+    const float *before = captured_at("splats.sh", from, SH_FLOATS);
+    double *change = widen(captured_at("splats.sh", to, SH_FLOATS), SH_FLOATS);
+    for (size_t i = 0; i < SH_FLOATS; i++)
+        change[i] -= before[i];
+    return change;
+}
+
+static void lazy_rows_wait_and_then_catch_up(void **state)
+{
+    (void)state;
+    adam_case test = make_case(3, false, COLOUR);
+    const char *pause = "step < 40 or step > 44";
+    add_colour_case(0, &test, pause, "adam: {beta1: 0.6, beta2: 0.7}");
+    add_colour_case(1, &test, pause, "adam: {beta1: 0.6, beta2: 0.7}, lazy: true");
+    run_steps(48);
+    const double *eager = colour_change(0, 39, 44), *lazy = colour_change(1, 39, 44);
+    size_t waited = 0;
+    for (size_t i = 0; i < SH_FLOATS; i++) {
+        assert_true(lazy[i] == (i % 48 < 4 ? eager[i] : 0));
+        waited += lazy[i] != eager[i];
+    }
+    assert_true(waited > SH_FLOATS / 4);
+    assert_all_close("the change", colour_change(1, 39, 47), colour_change(0, 39, 47), SH_FLOATS,
+                     GRADIENT_TOLERANCE);
+}
+
+/* Rounding to nearest would leave the second moments a fifth too large after the pause. */
+static void small_moments_follow_full_ones_without_bias(void **state)
+{
+    (void)state;
+    enum { STEPS = 200 };
+    adam_case test = make_case(3, false, COLOUR);
+    add_colour_case(0, &test, "step < 20", "small_moments: false");
+    capture("optimizer.sh_second_moments");
+    add_colour_case(1, &test, "step < 20", "small_moments: true");
+    capture("optimizer.sh_moments");
+    run_steps(STEPS);
+    select_case(1);
+    const uint32_t *packed = captured_at("optimizer.sh_moments", STEPS - 1, SH_FLOATS);
+    select_case(0);
+    const float *full = captured_at("optimizer.sh_second_moments", STEPS - 1, SH_FLOATS);
+    double ratios = 0, count = 0;
+    for (size_t i = 0; i < SH_FLOATS; i++) {
+        uint32_t bits = packed[i] << 16;
+        float small = 0;
+        memcpy(&small, &bits, sizeof small);
+        ratios += full[i] > 0 ? small / full[i] : 0;
+        count += full[i] > 0;
+    }
+    require(fabs(ratios / count - 1) < 0.005, "the second moments are %g times too large",
+            ratios / count);
+    assert_all_close("the change", colour_change(1, 0, STEPS - 1), colour_change(0, 0, STEPS - 1),
+                     SH_FLOATS, 0.03);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -309,6 +383,8 @@ int main(void)
         GRAPH_TEST(takes_several_steps_with_the_default_settings),
         GRAPH_TEST(momentum_carries_rows_that_leave_the_view),
         GRAPH_TEST(a_regulariser_reaches_unseen_rows),
+        GRAPH_TEST(lazy_rows_wait_and_then_catch_up),
+        GRAPH_TEST(small_moments_follow_full_ones_without_bias),
         GRAPH_TEST(sums_gradients_between_updates_as_project_bwd_gives_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,62 @@
+/* Streamed items lie in the host's memory. Kernels read a transient copy, which an op of its own
+ * makes alongside whatever runs before them. */
+#include "compile/graph.h"
+
+#include <string.h>
+
+static struct binding *port_of(const struct op *fetch, const char *name)
+{
+    return gr_find_binding(&fetch->bindings, name);
+}
+
+static struct op *new_fetch(struct gr_graph *graph, struct buffer *items, struct timing timing)
+{
+    struct arena *arena = &graph->context.arena;
+    struct buffer *copy = gr_new_buffer(graph, gr_format(arena, "%s.fetched", items->name),
+                                        items->place, items->type);
+    copy->rank = items->rank;
+    memcpy(copy->shape, items->shape, sizeof copy->shape);
+    copy->needed = true;
+    copy->maker = gr_copy_op(graph, gr_format(arena, "fetch %s", items->name), items, copy,
+                             gr_words(graph, items, items->shape[0]), timing);
+    copy->maker->live = true;
+    gr_push(arena, &copy->writers, copy->maker);
+    return copy->maker;
+}
+
+static struct op *find_fetch(const struct list *fetches, const struct buffer *items,
+                             struct timing timing)
+{
+    EACH (struct op, fetch, *fetches)
+        if (port_of(fetch, "source")->buffer == items && fetch->timing.phase == timing.phase &&
+            fetch->timing.loop == timing.loop)
+            return fetch;
+    return NULL;
+}
+
+void gr_insert_fetches(struct gr_graph *graph)
+{
+    struct arena *arena = &graph->context.arena;
+    struct list ops = {0};
+    struct list fetches = {0};
+    EACH (struct op, op, graph->ops) {
+        EACH (struct binding, binding, op->bindings) {
+            struct buffer *items = binding->buffer;
+            if (op->kind != OP_DISPATCH || !items || !items->items || !items->items->items.streamed)
+                continue;
+            struct op *fetch = find_fetch(&fetches, items, op->timing);
+            if (fetch) {
+                fetch->timing.when =
+                    gr_binary(&graph->exprs, EXPR_OR, fetch->timing.when, op->timing.when);
+            } else {
+                fetch = new_fetch(graph, items, op->timing);
+                gr_push(arena, &fetches, fetch);
+                gr_push(arena, &ops, fetch);
+            }
+            binding->buffer = port_of(fetch, "target")->buffer;
+        }
+        gr_push(arena, &ops, op);
+    }
+    graph->ops = ops;
+    gr_number_ops(graph);
+}
