@@ -85,41 +85,111 @@ static void error_gating_needs_fewer_splats(void **state)
     assert_true(gated.psnr > plain.psnr - 0.3);
 }
 
-/* Darkens the photos of even views and brightens the odd, by as much. */
-static const char FLICKER[] =
-    "  flicker: {map: \"Rgba8(dot(uint4(saturate(float4(gain * photo.rgb, 1)) * 255 + 0.5), "
+/* Even views are darker and odd ones brighter, by as much. Every other pair of views darkens
+ * towards its corners, and the rest towards their centres. The test views are left alone. */
+static const char UNEVEN_PHOTOS[] =
+    "  gain: {map: \"exposure + vignette * (length(2 * float2(k, row) / float2(w, h) - 1) - "
+    "0.77)\",\n"
+    "         type: float, import: capture, photo: scene.image, w: scene.width, h: scene.height,\n"
+    "         exposure: \"0.7 + 0.6 * mod(scene.index, 2)\",\n"
+    "         vignette: \"1.2 * mod(scene.index // 2, 2) - 0.6\"}\n"
+    "  uneven: {map: \"Rgba8(dot(uint4(saturate(float4(gain * photo.rgb, 1)) * 255 + 0.5), "
     "uint4(1, 1 << 8, 1 << 16, 1 << 24)))\",\n"
-    "            import: capture, photo: scene.image, gain: \"0.7 + 0.6 * mod(scene.index, 2)\"}\n"
-    "  loss: {target: flicker.result}\n"
-    "  densify: null\n"
-    "  error: {use: note, name: error, value: loss.l1}\n";
+    "           import: capture, photo: scene.image, gain: gain.result}\n"
+    "  loss: {target: uneven.result}\n"
+    "  densify: null\n" NOTE_L1;
+
+/* Like plain_growth, for those photos. With few views, each comes up several times. */
+static outcome plain_on_uneven_photos(harness *test)
+{
+    static outcome plain;
+    harness_override(test, "test_every=2");
+    if (plain.splats == 0) {
+        train(test, "train.yaml", UNEVEN_PHOTOS);
+        plain = outcome_of(test, "plain");
+    }
+    return plain;
+}
+
+/* Trains an example on those photos, and keeps the buffer that it learned. */
+static outcome learn_appearance(harness *test, const char *example, const char *learned)
+{
+    train(test, copy_example(test, example),
+          harness_format(test, "%s  keep: {use: capture, name: learned, input: %s, when: final}\n",
+                         UNEVEN_PHOTOS, learned));
+    return outcome_of(test, example);
+}
+
+/* What an affine transform, stored as its difference from the identity, adds to a mid grey. */
+static double change_to_grey(const float *transform)
+{
+    double sum = 0;
+    for (size_t entry = 0; entry < 12; entry++)
+        sum += transform[entry] * (entry % 4 == 3 ? 1 : 0.5);
+    return sum / 3;
+}
+
+static void assert_mean_row_is_zero(const gr_array *table)
+{
+    const float *entries = table->data;
+    size_t views = table->shape[0];
+    size_t width = 4 * array_count(table) / views;
+    for (size_t k = 0; k < width; k++) {
+        double sum = 0;
+        for (size_t view = 0; view < views; view++)
+            sum += entries[view * width + k];
+        require(fabs(sum) < 1e-6 * (double)views, "entry %zu sums to %g", k, sum);
+    }
+}
 
 static void exposure_is_learned_without_shifting_colours(void **state)
 {
     harness *test = *state;
-    harness_override(test, "steps=%d", 2 * STEPS);
-    train(test, "train.yaml", FLICKER);
-    double plain_error = late_error(test);
-    double plain_psnr = test_psnr(test);
-    train(
-        test, copy_example(test, "exposure"),
-        harness_format(
-            test,
-            "%s  keep: {use: capture, name: transforms, input: exposure.transforms, when: final}\n",
-            FLICKER));
-    print_message("plain: L1 %.4f, %.2f dB; with exposure: L1 %.4f, %.2f dB\n", plain_error,
-                  plain_psnr, late_error(test), test_psnr(test));
-    assert_true(late_error(test) < 0.8 * plain_error);
-    /* The test views do not flicker, so they show whether the splats' own colours have moved. */
-    assert_true(test_psnr(test) > plain_psnr);
+    outcome plain = plain_on_uneven_photos(test);
+    outcome corrected = learn_appearance(test, "exposure", "exposure.transforms");
+    assert_true(corrected.error < 0.8 * plain.error);
+    /* The test views show whether the splats' own colours have moved. */
+    assert_true(corrected.psnr > plain.psnr);
 
-    const gr_array *transforms = harness_captured(test, "transforms");
-    const float *entries = transforms->data;
+    const gr_array *transforms = harness_captured(test, "learned");
+    assert_mean_row_is_zero(transforms);
     for (size_t view = 0; view < transforms->shape[0]; view++) {
-        double change_to_white = 0;
-        for (size_t entry = 0; entry < 12; entry++)
-            change_to_white += entries[12 * view + entry];
-        assert_true(view % 2 ? change_to_white > 0 : change_to_white < 0);
+        double change = change_to_grey((const float *)transforms->data + 12 * view);
+        assert_true(view % 2 ? change > 0 : change < 0);
+    }
+}
+
+/* The mean change to grey over all levels, at the grid's places within 2 of the centre, or past 7.
+ */
+static double change_in_ring(const float *grid, bool outer)
+{
+    double sum = 0, count = 0;
+    for (size_t vertex = 0; vertex < 16 * 16 * 8; vertex++) {
+        size_t x = vertex / 8 % 16, y = vertex / 8 / 16;
+        double radius = hypot((double)x - 7.5, (double)y - 7.5);
+        if (outer ? radius > 7 : radius < 2) {
+            sum += change_to_grey(grid + 12 * vertex);
+            count++;
+        }
+    }
+    return sum / count;
+}
+
+static void a_bilateral_grid_learns_each_views_vignette(void **state)
+{
+    harness *test = *state;
+    outcome plain = plain_on_uneven_photos(test);
+    outcome corrected = learn_appearance(test, "bilateral-grid", "slice.grids");
+    assert_true(corrected.error < 0.8 * plain.error);
+    /* On photos this small the grids also take up some detail, which the splats then lack. */
+    assert_true(corrected.psnr > plain.psnr - 0.1);
+
+    const gr_array *grids = harness_captured(test, "learned");
+    assert_mean_row_is_zero(grids);
+    for (size_t view = 0; view < grids->shape[0]; view++) {
+        const float *grid = (const float *)grids->data + view * 4 * grids->shape[1];
+        double outwards = change_in_ring(grid, true) - change_in_ring(grid, false);
+        assert_true(view / 2 % 2 ? outwards > 0 : outwards < 0);
     }
 }
 
@@ -164,6 +234,7 @@ int main(void)
         EXAMPLE_TEST(pruning_by_importance_keeps_the_picture),
         EXAMPLE_TEST(error_gating_needs_fewer_splats),
         EXAMPLE_TEST(exposure_is_learned_without_shifting_colours),
+        EXAMPLE_TEST(a_bilateral_grid_learns_each_views_vignette),
         EXAMPLE_TEST(the_plug_in_logs_the_median),
         EXAMPLE_TEST(depth_supervision_lowers_the_depth_error),
     };
