@@ -14,8 +14,8 @@ io_report node_report(gr_host *host)
 
 gr_status node_fail(gr_host *host, gr_status status, const char *field, const io_report *report)
 {
-    return gr_host_fail(host, report->out_of_memory ? GR_FAILED : status, field, "%s",
-                        report->error);
+    return gr_host_fail(host, report->out_of_memory ? GR_FAILED : status,
+                        report->setting ? report->setting : field, "%s", report->error);
 }
 
 static bool refuse(gr_host *host, const char *field, const char *expected)

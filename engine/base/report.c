@@ -19,6 +19,11 @@ void gr_context_free(struct context *context)
     gr_arena_free(&context->arena);
 }
 
+bool gr_is_users(const struct context *context, struct place place)
+{
+    return place.source && !gr_starts_with(place.source->path, context->library.root);
+}
+
 static void append_excerpt(char *text, size_t size, struct place place)
 {
     size_t length = 0;

@@ -32,6 +32,8 @@ struct context {
 };
 
 void gr_context_free(struct context *context);
+/* In a file or an argument of the user's, and not in the library. */
+bool gr_is_users(const struct context *context, struct place place);
 
 /* Thread-safe, and allocates nothing. */
 void gr_say(gr_log log, gr_severity severity, const char *code, struct place place,

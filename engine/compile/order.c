@@ -67,16 +67,33 @@ static void find_needs(struct sorter *sorter)
     gr_stop_if_errors(&graph->context);
 }
 
+/* The library has no cycles, so one of the user's nodes or settings has closed it. */
+static struct place nearer_to_user(const struct context *context, struct place known,
+                                   const struct op *member)
+{
+    if (gr_is_users(context, known))
+        return known;
+    if (gr_is_users(context, member->place))
+        return member->place;
+    EACH (const struct binding, binding, member->bindings)
+        if (gr_is_users(context, binding->place) &&
+            (binding->buffer || (binding->values[0] && binding->values[0]->varies & VARIES_ON_GPU)))
+            return binding->place;
+    return known;
+}
+
 static _Noreturn void report_cycle(struct sorter *sorter, const struct op *op)
 {
     const char *path = op->name;
+    struct place place = op->place;
     for (uint32_t i = sorter->open.count; i-- > 0;) {
         const struct op *member = sorter->open.items[i];
         path = gr_format(&sorter->graph->context.arena, "%s -> %s", path, member->name);
+        place = nearer_to_user(&sorter->graph->context, place, member);
         if (member == op)
             break;
     }
-    gr_fatal(&sorter->graph->context, "cycle", op->place,
+    gr_fatal(&sorter->graph->context, "cycle", place,
              "each of these nodes must run before the next: %s", path);
 }
 

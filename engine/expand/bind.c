@@ -223,8 +223,12 @@ static struct value bind(struct expander *expander, struct instance *instance,
     case FIELD_NODE:
         return value;
     default:
+        expander->suspect = NOWHERE;
         if (!bind_numbers(expander, binding, value))
             return error;
+        /* The library's own expressions are sound, until a value of the user's goes into them. */
+        if (expander->suspect.source && !gr_is_users(expander->context, value.place))
+            binding->place = value.place = expander->suspect;
         return field->components > 1
                    ? value
                    : (struct value){VALUE_NUMBER, value.place, .number = binding->values[0]};
@@ -243,11 +247,13 @@ struct value gr_field_value(struct expander *expander, struct instance *instance
                  binding->field->name, instance->path);
     } else if (slot->progress == NOT_STARTED) {
         struct list *outer = expander->passed;
+        struct place suspect = expander->suspect;
         expander->passed = &binding->passed;
         slot->progress = IN_PROGRESS;
         slot->value = bind(expander, instance, binding);
         slot->progress = SUCCEEDED;
         expander->passed = outer;
+        expander->suspect = suspect;
     }
     /* What a new buffer's shape was taken from says nothing about its contents. */
     if (expander->passed && !binding->makes_buffer)

@@ -11,10 +11,14 @@ static void check_requirements(struct expander *expander, struct instance *compo
     EACH (const struct doc, message, requirements->children) {
         const struct doc *text =
             gr_doc_new(expander->context, DOC_SCALAR, message->key, message->key_place);
+        expander->suspect = NOWHERE;
         struct expr *holds = gr_as_constant(expander, gr_written(text, composite), "a requirement");
+        struct place place = composite->scope ? composite->place : text->place;
+        struct place suspect = expander->suspect;
+        if (suspect.source && (!suspect.line || !gr_is_users(expander->context, text->place)))
+            place = suspect;
         if (holds && gr_is_constant(holds, 0))
-            gr_error(expander->context, "missing-requirement",
-                     composite->scope ? composite->place : text->place, "%s",
+            gr_error(expander->context, "missing-requirement", place, "%s",
                      message->kind == DOC_SCALAR ? message->text : message->key);
     }
 }

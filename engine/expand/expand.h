@@ -71,7 +71,8 @@ struct expander {
     uint32_t instance_count;
     uint32_t depth;
     uint32_t lookups;
-    struct list *passed; /* collects the nodes that the names being resolved go through */
+    struct list *passed;  /* collects the nodes that the names being resolved go through */
+    struct place suspect; /* the last value of the user's that they led to */
 };
 
 /* ---- instances.c ---- */

@@ -111,7 +111,7 @@ static void instantiate(struct expander *expander, struct instance *instance, ui
     } else if (use) {
         use_type(expander, instance, use);
     } else if (slang) {
-        gr_set_type(expander, instance, gr_inline_kernel(expander->context, slang));
+        gr_set_type(expander, instance, gr_inline_kernel(expander->context, slang, NULL));
     } else if (variants) {
         use_variants(expander, instance, variants);
     } else if (nodes) {

@@ -1,7 +1,7 @@
 /* `map:` nodes: writes the kernel around one Slang expression, from the types of its inputs. */
 #include "expand/expand.h"
+#include "expand/map_errors.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* The kernel's text, in the parts that grow with each input. */
@@ -14,6 +14,36 @@ struct kernel_text {
 static bool is_identifier(const char *text)
 {
     return *text && gr_reference_length(text) == strlen(text) && !strpbrk(text, "$.-");
+}
+
+/* Returns false after an error. */
+static bool check_input_name(struct expander *expander, const struct doc *setting,
+                             const char *expression)
+{
+    static const char *const taken[] = {"row", "k", "random", "result", "element", "main"};
+    static const char *const keys[] = {"type", "into", "add_to", "import", "when", "repeat"};
+    struct context *context = expander->context;
+    const char *name = setting->key;
+    bool is_free = is_identifier(name);
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        is_free &= !gr_same(name, taken[i]);
+    if (!is_free) {
+        gr_error(context, "wrong-name", setting->key_place, "%s",
+                 is_identifier(name) ? "a map has its own use for this name; choose another"
+                                     : "a map's input is named by letters, digits and '_'");
+        return false;
+    }
+    /* A misspelt key would pass for an input, and the map would silently do something else. */
+    struct list near = {0};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        gr_push(expander->arena, &near, keys[i]);
+    const char *hint = strlen(name) < 3 || strstr(expression, name)
+                           ? ""
+                           : gr_suggest_nearest(context, name, &near);
+    if (*hint)
+        gr_error(context, "unknown-key", setting->key_place, "the map does not use '%s'%s", name,
+                 hint);
+    return !*hint;
 }
 
 static bool is_single_number(struct expander *expander, const struct buffer *buffer)
@@ -53,14 +83,12 @@ static bool read_key(struct expander *expander, struct instance *instance,
             text->type = name;
         return name;
     }
-    if (!is_identifier(setting->key)) {
-        gr_error(expander->context, "wrong-name", setting->key_place,
-                 "a map's input is named by letters, digits and '_'");
+    bool is_target = gr_same(setting->key, "into") || gr_same(setting->key, "add_to");
+    if (!is_target && !check_input_name(expander, setting, gr_doc_text(instance->settings, "map")))
         return false;
-    }
     struct value value = gr_follow(expander, gr_written(setting, instance->scope));
     bool is_buffer = value.kind == VALUE_BUFFER;
-    if (gr_same(setting->key, "into") || gr_same(setting->key, "add_to"))
+    if (is_target)
         text->type = is_buffer ? value.buffer->type.name : text->type;
     else
         add_input(expander, text, setting->key,
@@ -81,28 +109,34 @@ const struct node_type *gr_map_kernel(struct expander *expander, struct instance
             sound &= read_key(expander, instance, setting, &text);
     bool adds = gr_doc_get(instance->settings, "add_to");
     bool overwrites = gr_doc_get(instance->settings, "into");
-    if (sound && (!text.model || (adds && overwrites)))
+    if (sound && adds && overwrites)
         gr_error(expander->context, "wrong-form", instance->place,
-                 "a map needs a buffer among its inputs, and at most one of 'into' and 'add_to'");
-    if (!sound || !text.model || (adds && overwrites))
+                 "a map takes at most one of 'into' and 'add_to'");
+    if (!sound || (adds && overwrites))
         return NULL;
 
+    /* With only numbers to read, it fills the buffer that it is given, or makes one element. */
     const char *target = adds ? "add_to" : overwrites ? "into" : "result";
-    const char *model = text.model;
-    /* All on one line, so that the compiler's messages give the line of the map. */
-    char *code = gr_format(arena,
-                           "%s[Shape(\"shape(%s)\")] uniform %s<%s> %s; "
-                           "%s element(uint row, uint k%s) { return %s; } "
-                           "[Threads(\"size(%s)\")] [numthreads(256, 1, 1)] void main() { "
-                           "if (threadIndex() >= %s.size) return; "
-                           "uint row = threadIndex() / %s.width, k = threadIndex() %% %s.width; "
-                           "%s%selement(row, k%s)); }",
-                           text.declarations, model, adds ? "AddAll" : "Out", text.type, target,
-                           text.type, text.parameters, map->text, model, model, model, model,
-                           target, adds ? ".add(row, k, " : "[row, k] = (", text.arguments);
-    for (char *at = code; *at; at++)
-        if (isspace((unsigned char)*at))
-            *at = ' ';
-    return gr_inline_kernel(expander->context,
-                            gr_doc_new(expander->context, DOC_SCALAR, code, map->place));
+    const char *model = text.model ? text.model : target;
+    const char *type = text.type ? text.type : "float";
+    const char *shape = text.model           ? gr_format(arena, "[Shape(\"shape(%s)\")]", model)
+                        : adds || overwrites ? ""
+                                             : "[Shape(\"1\")]";
+    const char *code =
+        gr_format(arena,
+                  "#line 1 \"" MAP_FILE "\"\n%s%s uniform %s<%s> %s;\n"
+                  "%s element(uint row, uint k%s) { return\n%s\n; }\n"
+                  "[Threads(\"size(%s)\")] [numthreads(256, 1, 1)] void main() {\n"
+                  "if (threadIndex() >= %s.size) return;\n"
+                  "uint row = threadIndex() / %s.width, k = threadIndex() %% %s.width;\n"
+                  "%s%selement(row, k%s)); }\n",
+                  text.declarations, shape, adds ? "AddAll" : "Out", type, target, type,
+                  text.parameters, map->text, model, model, model, model, target,
+                  adds ? ".add(row, k, " : "[row, k] = (", text.arguments);
+    const char *errors = NULL;
+    const struct node_type *kernel = gr_inline_kernel(
+        expander->context, gr_doc_new(expander->context, DOC_SCALAR, code, map->place), &errors);
+    if (errors)
+        gr_report_map_errors(expander->context, instance->settings, errors);
+    return kernel;
 }

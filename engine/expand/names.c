@@ -177,6 +177,23 @@ static bool is_group(const struct instance *instance)
     return !instance->type && instance->scope;
 }
 
+static bool report_removed(struct expander *expander, const char *name, struct value from)
+{
+    for (struct instance *scope = from.instance; scope;
+         scope = is_group(scope) ? scope->scope : NULL) {
+        const struct doc *nodes = gr_doc_get(scope->body, "nodes");
+        if (nodes && from.place.line)
+            EACH (const struct doc, removal, nodes->removed)
+                if (gr_same(removal->key, name)) {
+                    gr_error(expander->context, "removed-node", removal->key_place,
+                             "'%s' is removed here, but line %u of '%s' still uses it", name,
+                             from.place.line, from.place.source->path);
+                    return true;
+                }
+    }
+    return false;
+}
+
 static struct value look_up(struct expander *expander, const char *name, bool parameters_first,
                             struct value from)
 {
@@ -196,6 +213,8 @@ static struct value look_up(struct expander *expander, const char *name, bool pa
     }
     if (find_built_in(expander, name, from, &found))
         return found;
+    if (report_removed(expander, name, from))
+        return (struct value){VALUE_ERROR};
 
     struct list names = {0};
     for (scope = from.instance; scope; scope = is_group(scope) ? scope->scope : NULL)
@@ -244,13 +263,25 @@ static bool find_member(struct expander *expander, struct value owner, const cha
     return output || declared || child;
 }
 
+/* Whoever names a member answers for it, unless the library names what the user wrote. */
+static struct place blame_for_member(struct expander *expander, struct value owner,
+                                     struct value member)
+{
+    const struct context *context = expander->context;
+    bool is_derived = owner.kind == VALUE_NODE && member.kind != VALUE_BUFFER &&
+                      memcmp(&member.place, &owner.instance->place, sizeof member.place) == 0;
+    return !gr_is_users(context, owner.place) && gr_is_users(context, member.place) && !is_derived
+               ? member.place
+               : owner.place;
+}
+
 struct value gr_member(struct expander *expander, struct value owner, const char *name)
 {
     owner = gr_follow(expander, owner);
     struct value found = owner;
     if (owner.kind == VALUE_ERROR || owner.kind == VALUE_NULL ||
         find_member(expander, owner, name, &found)) {
-        found.place = owner.place;
+        found.place = blame_for_member(expander, owner, found);
         return found;
     }
     struct list names = {0};
@@ -260,6 +291,9 @@ struct value gr_member(struct expander *expander, struct value owner, const char
         names = gr_doc_keys(expander->context, owner.doc);
     else if (owner.kind == VALUE_BUFFER)
         gr_push(expander->arena, &names, "grad");
+    if (owner.kind == VALUE_NODE && !gr_is_users(expander->context, owner.place) &&
+        gr_is_users(expander->context, owner.instance->place))
+        owner.place = owner.instance->place;
     gr_error(expander->context, "unknown-port", owner.place, "%s has no '%s'%s",
              gr_describe(expander, owner), name, gr_suggest(expander->context, name, &names));
     return (struct value){VALUE_ERROR};
@@ -279,6 +313,8 @@ struct value gr_resolve(struct expander *expander, const char *reference, struct
         value = gr_member(expander, value, gr_copy_text(expander->arena, reference, length));
     }
     gr_leave(expander);
+    if (gr_is_users(expander->context, value.place))
+        expander->suspect = value.place;
     return value;
 }
 

@@ -9,6 +9,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -33,12 +34,15 @@ static const char *const FLAGS[] = {"-entry",
                                     "-warnings-disable",
                                     "41012"};
 
+static const char IMPLIED_IMPORT[] = "import graphrun;";
+
 struct job {
     struct context *context;
     struct place asker;
     struct list include_folders;
     struct list imported; /* paths already hashed */
     uint64_t hash;
+    const char *errors;
 };
 
 static void mix(struct job *job, const char *text)
@@ -153,6 +157,36 @@ static const char *run_program(struct arena *arena, struct list arguments, const
     return gr_copy_text(arena, log->text, length);
 }
 
+static bool write_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "wb");
+    bool written = file && fputs(text, file) >= 0;
+    return file && fclose(file) == 0 && written;
+}
+
+/* Asking takes half as long as compiling, so a file in the cache remembers a good answer. */
+static bool has_our_version(struct context *context, const char *compiler, const char *log_path)
+{
+    struct arena *arena = &context->arena;
+    struct stat info;
+    const char *stamp = NULL;
+    if (strchr(compiler, '/') && stat(compiler, &info) == 0)
+        stamp =
+            gr_format(arena, "%s/slangc-" SLANG_VERSION "-%jx-%jx-%jx", cache_folder(context),
+                      (uintmax_t)info.st_ino, (uintmax_t)info.st_size, (uintmax_t)info.st_ctime);
+    if (stamp && gr_is_file(stamp))
+        return true;
+    struct list arguments = {0};
+    gr_push(arena, &arguments, compiler);
+    gr_push(arena, &arguments, "-v");
+    bool succeeded = false;
+    if (!gr_same(run_program(arena, arguments, log_path, &succeeded), SLANG_VERSION))
+        return false;
+    if (stamp)
+        write_file(stamp, "");
+    return true;
+}
+
 static const char *find_compiler(struct job *job, const char *log_path)
 {
     struct context *context = job->context;
@@ -164,27 +198,17 @@ static const char *find_compiler(struct job *job, const char *log_path)
     const char *usual[] = {gr_join_path(arena, library->root, "slangc"),
                            sdk ? gr_format(arena, "%s/bin/slangc", sdk) : "slangc", "slangc"};
     for (size_t i = 0; i < (library->compiler ? 1 : COUNT_OF(usual)); i++) {
-        struct list arguments = {0};
-        gr_push(arena, &arguments, library->compiler ? library->compiler : usual[i]);
-        gr_push(arena, &arguments, "-v");
-        bool succeeded = false;
-        if (gr_same(run_program(arena, arguments, log_path, &succeeded), SLANG_VERSION)) {
+        const char *candidate = library->compiler ? library->compiler : usual[i];
+        if (has_our_version(context, candidate, log_path)) {
             context->compiler_checked = true;
-            library->compiler = arguments.items[0];
-            return library->compiler;
+            library->compiler = candidate;
+            return candidate;
         }
     }
     gr_error(context, "no-compiler", job->asker,
              "this node must be compiled, and slangc " SLANG_VERSION " was not found; "
              "run tools/setup and build again, or put that version on PATH");
     return NULL;
-}
-
-static bool write_file(const char *path, const char *text)
-{
-    FILE *file = fopen(path, "wb");
-    bool written = file && fputs(text, file) >= 0;
-    return file && fclose(file) == 0 && written;
 }
 
 static bool compile_into_cache(struct job *job, const char *path, const char *code,
@@ -225,19 +249,27 @@ static bool compile_into_cache(struct job *job, const char *path, const char *co
     unlink(reflection);
     unlink(spirv);
     if (compiler && !succeeded)
-        gr_error(context, "slang", job->asker, "the Slang in '%s' does not compile:\n%s", path,
-                 output ? output : "the compiler did not start");
+        job->errors = output ? output : "the compiler did not start";
     else if (output && *output)
         gr_say(context->library.log, GR_WARNING, "slang", NOWHERE, "in '%s':\n%s", path, output);
     return succeeded;
 }
 
-bool gr_compile_kernel(struct context *context, const struct source *source, const char *code,
+/* The line number is not hashed: moving a node within its file must not compile it again. */
+static const char *with_heading(struct arena *arena, struct place start, const char *code)
+{
+    const char *path = start.source->path;
+    return gr_format(arena, "%s\n#line %u \"%s\"\n%s", IMPLIED_IMPORT, MAX(start.line, 1),
+                     start.source->text && !strpbrk(path, "\"\\\n") ? path : "graph", code);
+}
+
+bool gr_compile_kernel(struct context *context, struct place start, const char *code,
                        struct place asker, struct compiled_kernel *compiled)
 {
     struct arena *arena = &context->arena;
     const char *root = context->library.root;
-    const char *folder = gr_folder_of(arena, source->path);
+    const struct source *source = start.source;
+    const char *folder = source->text ? gr_folder_of(arena, source->path) : ".";
     struct job job = {.context = context, .asker = asker};
     gr_push(arena, &job.include_folders, folder);
     gr_push(arena, &job.include_folders, gr_join_path(arena, root, "shaders"));
@@ -248,14 +280,19 @@ bool gr_compile_kernel(struct context *context, const struct source *source, con
     mix(&job, SLANG_VERSION);
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++)
         mix(&job, FLAGS[i]);
+    if (code)
+        hash_source(&job, IMPLIED_IMPORT, folder);
     hash_source(&job, code ? code : source->text, folder);
 
     const char *cache = cache_folder(context);
     if (read_entry(&job, gr_join_path(arena, root, "kernels"), compiled) ||
         read_entry(&job, cache, compiled))
         return true;
-    if (!compile_into_cache(&job, source->path, code, cache))
+    if (!compile_into_cache(&job, source->path, code ? with_heading(arena, start, code) : NULL,
+                            cache)) {
+        compiled->errors = job.errors;
         return false;
+    }
     if (!read_entry(&job, cache, compiled))
         gr_fatal(context, "no-cache", asker, "cannot read back from the kernel cache '%s'", cache);
     return true;

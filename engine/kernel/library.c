@@ -97,11 +97,19 @@ static struct node_type *load_host_node(struct context *context, const gr_host_n
 }
 
 static struct node_type *load_kernel(struct context *context, const char *name, struct place start,
-                                     const char *code, struct place asker)
+                                     const char *code, struct place asker, const char **errors)
 {
-    struct compiled_kernel compiled;
-    if (!gr_compile_kernel(context, start.source, code, asker, &compiled))
+    struct compiled_kernel compiled = {0};
+    if (!gr_compile_kernel(context, start, code, asker, &compiled)) {
+        if (errors)
+            *errors = compiled.errors;
+        else if (compiled.errors && code)
+            gr_error(context, "slang", asker, "this Slang does not compile:\n%s", compiled.errors);
+        else if (compiled.errors)
+            gr_error(context, "slang", asker, "'%s' does not compile:\n%s", start.source->path,
+                     compiled.errors);
         return NULL;
+    }
     struct node_type *type = new_type(context, NODE_KERNEL, name, start.source->path);
     type->spirv = compiled.spirv;
     type->help = gr_leading_comment(&context->arena, start.source, "//");
@@ -139,7 +147,7 @@ static struct node_type *load_file(struct context *context, const char *name, co
     if (gr_same(strrchr(path, '.'), ".slang")) {
         const struct source *source = gr_read_source(&context->arena, path, MAX_SOURCE_BYTES);
         if (source)
-            type = load_kernel(context, name, (struct place){source, 1, 0}, NULL, asker);
+            type = load_kernel(context, name, (struct place){source, 1, 0}, NULL, asker, NULL);
         else
             gr_error(context, "unreadable", asker, "cannot read '%s': %s", path, strerror(errno));
     } else if (gr_same(strrchr(path, '.'), ".so")) {
@@ -202,13 +210,15 @@ static struct list host_nodes(struct context *context)
 }
 
 /* A user's folder also holds Slang modules, graphs that extend others, and unrelated YAML. */
-static bool is_node_file(struct arena *arena, const char *path)
+static bool is_node_file(struct context *context, const char *path)
 {
     const char *extension = strrchr(path, '.');
     bool is_slang = gr_same(extension, ".slang");
     if (!is_slang && !gr_same(extension, ".yaml"))
         return gr_same(extension, ".so");
-    const struct source *source = gr_read_source(arena, path, MAX_SOURCE_BYTES);
+    if (gr_starts_with(path, context->library.root))
+        return true;
+    const struct source *source = gr_read_source(&context->arena, path, MAX_SOURCE_BYTES);
     if (!source)
         return false;
     const char *text = source->text;
@@ -226,7 +236,7 @@ struct list gr_node_type_names(struct context *context, struct place asker)
     EACH (const char, folder, folders) {
         struct list files = gr_list_folder(arena, folder);
         EACH (const char, file, files)
-            if (is_node_file(arena, gr_join_path(arena, folder, file)))
+            if (is_node_file(context, gr_join_path(arena, folder, file)))
                 gr_push(arena, &names,
                         gr_copy_text(arena, file, (size_t)(strrchr(file, '.') - file)));
     }
@@ -269,14 +279,12 @@ struct node_type *gr_engine_kernel(struct context *context, const char *name)
     return type;
 }
 
-struct node_type *gr_inline_kernel(struct context *context, const struct doc *code)
+struct node_type *gr_inline_kernel(struct context *context, const struct doc *code,
+                                   const char **errors)
 {
     /* A block scalar's text begins on the line after its '|'. */
     struct place start = {code->place.source, code->place.line + !!strchr(code->text, '\n'), 0};
-    const char *path = start.source->path;
-    const char *text = gr_format(&context->arena, "import graphrun;\n#line %u \"%s\"\n%s",
-                                 start.line, strpbrk(path, "\"\\\n") ? "graph" : path, code->text);
-    return load_kernel(context, "slang", start, text, code->place);
+    return load_kernel(context, "slang", start, code->text, code->place, errors);
 }
 
 struct request {

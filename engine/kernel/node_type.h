@@ -76,7 +76,9 @@ struct node_type {
 struct node_type *gr_find_node_type(struct context *context, const char *name, struct place asker);
 /* One of the kernels in shaders/engine. Failure is fatal. */
 struct node_type *gr_engine_kernel(struct context *context, const char *name);
-struct node_type *gr_inline_kernel(struct context *context, const struct doc *code);
+/* With `errors`, what the compiler says against the code goes there instead of being reported. */
+struct node_type *gr_inline_kernel(struct context *context, const struct doc *code,
+                                   const char **errors);
 struct list gr_node_type_names(struct context *context, struct place asker);
 /* The folders of the search path. */
 struct list gr_search_folders(struct context *context);
@@ -91,10 +93,11 @@ bool gr_field_makes_buffer(const struct field *field);
 struct compiled_kernel {
     const struct source *spirv;
     const struct source *reflection;
+    const char *errors; /* of the compiler, for the caller to report */
 };
 
-/* From the cache, or through the compiler. `code` replaces the file's text when it is not NULL. */
-bool gr_compile_kernel(struct context *context, const struct source *source, const char *code,
+/* From the cache, or through the compiler: a whole file, or the `code` that begins at `start`. */
+bool gr_compile_kernel(struct context *context, struct place start, const char *code,
                        struct place asker, struct compiled_kernel *compiled);
 /* Fills in the fields and dispatch size of `type`, looking for declarations from `start` on. */
 void gr_reflect_kernel(struct context *context, struct node_type *type, struct place start,

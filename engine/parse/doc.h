@@ -11,6 +11,7 @@ struct doc {
     struct place place;
     const char *text;
     struct list children; /* struct doc */
+    struct list removed;  /* struct doc: the nulls that took keys out of an extended mapping */
     const char *key;      /* of a mapping's child */
     struct place key_place;
     uint32_t weight; /* nodes in the subtree, with aliases expanded */

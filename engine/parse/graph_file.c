@@ -44,6 +44,15 @@ static bool changes_type(const struct doc *base, const struct doc *over)
             (gr_same(after->key, "use") && !gr_same(before->text, after->text)));
 }
 
+/* What goes wrong with a shipped node as a whole is told where the user changed it. An argument
+ * changes one thing only, so it answers for no more than the order that it asks for. */
+static bool answers_for(const struct context *context, const struct doc *base,
+                        const struct doc *over)
+{
+    return !gr_is_users(context, base->key_place) && gr_is_users(context, over->key_place) &&
+           (over->key_place.line || gr_doc_get(over, "before") || gr_doc_get(over, "after"));
+}
+
 /* Returns a new tree: the inputs may share parts through YAML aliases. */
 static struct doc *merge(struct context *context, const struct doc *base, struct doc *over,
                          enum region region)
@@ -54,6 +63,9 @@ static struct doc *merge(struct context *context, const struct doc *base, struct
     struct doc *merged = NEW(&context->arena, struct doc);
     *merged = *base;
     merged->children = (struct list){0};
+    merged->removed.capacity = merged->removed.count; /* so that adding to it copies the list */
+    if (answers_for(context, base, over))
+        merged->key_place = over->key_place;
     EACH (struct doc, child, base->children) {
         struct doc *change = gr_doc_get(over, child->key);
         bool params = region == REGION_TOP && gr_same(child->key, "params");
@@ -62,6 +74,8 @@ static struct doc *merge(struct context *context, const struct doc *base, struct
         else if (change->kind != DOC_NULL || region == REGION_PARAMS)
             gr_push(&context->arena, &merged->children,
                     merge(context, child, change, params ? REGION_PARAMS : REGION_OTHER));
+        else
+            gr_push(&context->arena, &merged->removed, change);
     }
     EACH (struct doc, child, over->children)
         if (!gr_doc_get(base, child->key) &&

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-char *companion_folder(const char *capture_folder, const char *name, const char *what,
-                       io_report *report)
+static char *find_folder(const char *capture_folder, const char *name, const char *what,
+                         io_report *report)
 {
     if (!capture_folder) {
         report_error(report, "the built-in sample takes no %s", what);
@@ -22,6 +22,15 @@ char *companion_folder(const char *capture_folder, const char *name, const char 
         report_error(report, "no folder of %s: tried %s and %s", what, inside, name);
     free(inside);
     return given;
+}
+
+char *companion_folder(const char *capture_folder, const char *name, const char *what,
+                       const char *setting, io_report *report)
+{
+    char *folder = find_folder(capture_folder, name, what, report);
+    if (!folder)
+        report->setting = setting;
+    return folder;
 }
 
 /* a.jpg.png comes before a.png, as it can belong to one photo only. */

@@ -7,7 +7,7 @@
 /* `name` inside the capture's folder or else as given, for the caller to free. `what` it holds is
  * for messages. */
 char *companion_folder(const char *capture_folder, const char *name, const char *what,
-                       io_report *report);
+                       const char *setting, io_report *report);
 
 /* Sets `path` to the first file that has the view's name, with or without its own extension, and
  * one of `extensions`, which end with NULL. Finding none is no failure. */

@@ -10,7 +10,8 @@ enum { SURVEY_VIEWS = 32, SURVEY_SIDE = 32 };
 bool depth_find_all(const capture_params *params, scene_capture *capture, io_report *report)
 {
     static const char *const extensions[] = {".png", ".npy", NULL};
-    char *folder = companion_folder(params->folder, params->depth_folder, "depth maps", report);
+    char *folder = companion_folder(params->folder, params->depth_folder, "depth maps",
+                                    "depth_folder", report);
     bool ok = folder != NULL;
     size_t found = 0;
     for (size_t i = 0; ok && i < capture->view_count; i++) {

@@ -36,7 +36,7 @@ static bool find_in(const char *folder, scene_capture *capture, io_report *repor
 
 bool mask_find_all(const capture_params *params, scene_capture *capture, io_report *report)
 {
-    char *folder = companion_folder(params->folder, params->masks, "masks", report);
+    char *folder = companion_folder(params->folder, params->masks, "masks", "masks", report);
     bool ok = folder && find_in(folder, capture, report);
     free(folder);
     return ok;

@@ -8,7 +8,8 @@
 /* Starts as {0}. A function that returns false or NULL has filled in `error`. */
 typedef struct io_report {
     char error[2048];
-    bool out_of_memory;                            /* the input is not to blame */
+    const char *setting; /* the one to blame, where the caller could not tell */
+    bool out_of_memory;  /* the input is not to blame */
     void (*warn)(void *context, const char *text); /* without it, warnings are dropped */
     void *context;
 } io_report;

@@ -225,6 +225,101 @@ static void wrong_arguments_are_quoted(void **state)
     }
 }
 
+static void assert_library_is_not_blamed(harness *test)
+{
+    for (size_t i = 0; i < harness_message_count(test); i++)
+        require(!gr_starts_with(harness_message(test, i)->text, test->load.library.root), "%s",
+                harness_message(test, i)->text);
+}
+
+static void arguments_are_blamed_for_what_they_break_in_the_library(void **state)
+{
+    harness *test = *state;
+    const char *cases[][3] = {{"antialiased=2", "host-node", "true or false"},
+                              {"max_splats=0", "missing-requirement", "at least 1"},
+                              {"max_splats=1.5", "missing-requirement", "whole number"},
+                              {"masks=nope", "host-node", "no masks"},
+                              {"scene.depth_folder=nope", "host-node", "no depth maps"},
+                              {"densify.split_size=-1", "out-of-range", "'split_size'"},
+                              {"fused-adam.forward=cull", "unknown-port", "no 'means'"},
+                              {"project.after=loss", "cycle", "must run before"},
+                              {"project.sh_degree=loss.value", "cycle", "must run before"},
+                              {"cull=null", "removed-node", "still uses it"}};
+    test->load.path = "train.yaml";
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        test->load.overrides =
+            (const char *[]){"steps=50", "scene.seed=1", cases[i][0], "downscale=8", NULL};
+        require_refused(test, NULL, cases[i][1],
+                        harness_format(test, "argument '%s': error: ", cases[i][0]), cases[i][2]);
+        assert_library_is_not_blamed(test);
+    }
+}
+
+static void an_extending_file_is_blamed_for_what_it_breaks_in_the_library(void **state)
+{
+    harness *test = *state;
+    const struct mistake mistakes[] = {
+        {"unknown-node", "4:15", "did you mean 'mcmc'?", "  more: {use: mcnc}\n"},
+        {"unknown-key", "4:10", "did you mean 'weight'?", "  loss: {wieght: 2}\n"},
+        {"unknown-port", "4:18", "did you mean 'image'?", "  loss: {target: scene.imag}\n"},
+        {"wrong-type", "4:18", "takes Rgba8", "  loss: {target: scene.depth}\n"},
+        {"wrong-shape", "4:30", "needs the shape", "  raster-fwd: {features: {a: scene.depth}}\n"},
+        {"duplicate-key", "4:21", "already set", "  loss: {weight: 1, weight: 2}\n"},
+        {"expression", "4:20", "at the end", "  densify: {until: 1 +}\n"},
+        {"out-of-range", "4:25", "'split_size'", "  densify: {split_size: -1}\n"},
+        {"missing-requirement", "4:24", "at least 1", "  splats: {max_splats: 0}\n"},
+        {"cycle", "4:3", "must run before", "  project: {after: loss}\n"},
+        {"removed-node", "4:3", "train.yaml' still uses it", "  cull: null\n"},
+        {"unknown-port", "4:3", "has no 'means'", "  splats: {use: table, rows: 3}\n"},
+    };
+    for (const struct mistake *mistake = mistakes; mistake < mistakes + COUNT_OF(mistakes);
+         mistake++) {
+        require_refused(
+            test,
+            harness_format(test, "version: 1\nextends: train.yaml\nnodes:\n%s", mistake->yaml),
+            mistake->code, harness_format(test, "/graph.yaml:%s: error: ", mistake->place),
+            mistake->says);
+        if (!gr_same(mistake->code, "wrong-shape"))
+            assert_library_is_not_blamed(test);
+    }
+}
+
+static void a_maps_mistakes_are_told_without_its_kernel(void **state)
+{
+    harness *test = *state;
+    const struct mistake mistakes[] = {
+        {"slang", "4:12", "did you mean 'count'?", "cuont ^ 1, count: a.values"},
+        {"slang", "4:12", "compile: unexpected ';', expected ')'", "abs(x ^ 1, x: a.values"},
+        {"slang", "4:34", "did you mean 'float'?", "x, x: a.values, type: flaot"},
+        {"slang", "4:36", "did you mean 'row_fates'?", "x, x: a.values, import: row_fate"},
+        {"unknown-key", "4:28", "did you mean 'add_to'?", "x, x: a.values, add_too: a.values.grad"},
+        {"wrong-name", "4:17", "its own use", "row, row: a.values"},
+    };
+    for (const struct mistake *mistake = mistakes; mistake < mistakes + COUNT_OF(mistakes);
+         mistake++) {
+        require_refused(
+            test, harness_format(test, HEAD RAMP "  m: {map: %s}\n", mistake->yaml), mistake->code,
+            harness_format(test, "/graph.yaml:%s: error: ", mistake->place), mistake->says);
+        assert_null(strstr(harness_message(test, 0)->text, "uniform"));
+    }
+}
+
+static void a_missing_compiler_is_told_at_each_node_that_needs_it(void **state)
+{
+    harness *test = *state;
+    test->load.library.cache = path_join(test->folder, "cache");
+    test->load.library.compiler = path_join(test->folder, "absent");
+    harness_write(test, "part.yaml", HEAD RAMP);
+    const char *cases[][2] = {{"  a: {use: part}\n", "/part.yaml:3:12:"},
+                              {"  a: {map: x, x: 1}\n", "/graph.yaml:3:12:"},
+                              {"  a: {slang: 'void main() {}'}\n", "/graph.yaml:3:14:"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        require_refused(test, harness_format(test, HEAD "%s", cases[i][0]), "no-compiler",
+                        cases[i][1], "was not found");
+        assert_int_equal(harness_message_count(test), 1);
+    }
+}
+
 static void wrong_kernels_are_told_at_their_own_lines(void **state)
 {
     harness *test = *state;
@@ -380,6 +475,10 @@ int main(void)
         ENGINE_TEST(all_errors_are_told_and_each_once),
         ENGINE_TEST(errors_name_the_file_that_the_user_wrote),
         ENGINE_TEST(wrong_arguments_are_quoted),
+        ENGINE_TEST(arguments_are_blamed_for_what_they_break_in_the_library),
+        ENGINE_TEST(an_extending_file_is_blamed_for_what_it_breaks_in_the_library),
+        ENGINE_TEST(a_maps_mistakes_are_told_without_its_kernel),
+        ENGINE_TEST(a_missing_compiler_is_told_at_each_node_that_needs_it),
         ENGINE_TEST(wrong_kernels_are_told_at_their_own_lines),
         ENGINE_TEST(an_empty_set_of_items_cannot_be_read),
         ENGINE_TEST(limits_refuse_what_would_never_end),

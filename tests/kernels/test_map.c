@@ -68,6 +68,24 @@ static void reads_overwrites_and_adds_to_an_interleaved_column(void **state)
     }
 }
 
+static void with_only_numbers_makes_one_element_or_fills_its_target(void **state)
+{
+    (void)state;
+    add_interleaved_column("state", random_floats(FLOATS, -1, 1), ROWS, PAIRS);
+    add_node("one: {map: 'tanh(x) // a comment', x: step + 0.5}");
+    add_node("fill: {map: x + 10 * row + k, x: one.result, into: state.column}");
+    capture("one.result");
+    capture("state.column");
+    run_steps(2);
+    double filled[FLOATS];
+    for (size_t i = 0; i < FLOATS; i++) {
+        size_t place = 10 * (i / 2 / PAIRS) + i / 2 % PAIRS;
+        filled[i] = tanh(1.5) + (double)place;
+    }
+    check_floats("one.result", 1, (double[]){tanh(1.5)}, 1);
+    check_floats("state.column", 1, filled, FLOATS);
+}
+
 static void draws_random_numbers(void **state)
 {
     (void)state;
@@ -98,7 +116,6 @@ static void blames_the_line_of_the_mistake(void **state)
     assert_map_refused("\n    map: x\n    x: nowhere.array", 7, "nowhere");
     assert_map_refused("\n    map: x\n    x: two.array\n    a-b: 1", 8, "letters, digits");
     assert_map_refused("{map: x + y, x: two.array, y: three.array}", 5, "shape");
-    assert_map_refused("{map: x, x: 1}", 5, "needs a buffer");
     assert_map_refused("{map: x, x: two.array, into: two.array, add_to: two.array.grad}", 5,
                        "at most one");
     assert_map_refused("{map: x, x: mapped.result}", 5, "own result");
@@ -110,6 +127,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         GRAPH_TEST(takes_buffers_numbers_and_gpu_scalars),
         GRAPH_TEST(reads_overwrites_and_adds_to_an_interleaved_column),
+        GRAPH_TEST(with_only_numbers_makes_one_element_or_fills_its_target),
         GRAPH_TEST(draws_random_numbers),
         GRAPH_TEST(blames_the_line_of_the_mistake),
     };

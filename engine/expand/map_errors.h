@@ -1,0 +1,12 @@
+/* The compiler's complaints about a map, told without the kernel that was written around it. */
+#ifndef GR_EXPAND_MAP_ERRORS_H
+#define GR_EXPAND_MAP_ERRORS_H
+
+#include "parse/doc.h"
+
+/* The file name that the written kernel gives itself. */
+#define MAP_FILE "(map)"
+
+void gr_report_map_errors(struct context *context, const struct doc *settings, const char *errors);
+
+#endif
