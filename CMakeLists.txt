@@ -109,6 +109,14 @@ add_custom_command(OUTPUT ${library}/kernels/.built
     COMMENT "Compiling the shipped kernels" VERBATIM)
 add_custom_target(kernels ALL DEPENDS ${library}/kernels/.built)
 
+# ---- Installing ----
+
+install(TARGETS graphrun DESTINATION bin)
+install(FILES engine/include/graphrun.h DESTINATION include)
+install(DIRECTORY graphs nodes shaders examples tools/templates ${library}/kernels
+        DESTINATION share/graphrun
+        REGEX "/nodes/(dataset|formats|sample)$|/nodes/.*\\.[ch]$|/\\.built$" EXCLUDE)
+
 if(GRAPHRUN_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -5,16 +5,16 @@ params:
   splats: $optimizer
   forward: $optimizer.forward
   scale: required         # of the scene; the sizes below are shares of it
-  max_splats: null
+  max_splats: null  # growth is thinned evenly to stay within it
   every: "min(100, 10%)"  # steps
-  from: 2%
-  until: 50%
+  from: 2%  # the first step that may densify
+  until: 50%  # the first that may not
   reset_every: "max(10%, 1000)"  # never so often that a short run cannot recover
   threshold: 2e-4         # the mean gradient at a splat's centre, in half images, that makes it grow
   screen_gradients: null  # to measure that by, such as raster-bwd.absolute_gradients
   split_size: 0.01        # a larger splat splits; a smaller one is cloned
   shrink: 1.6             # how much smaller the children of a split are
-  prune_opacity: 0.005
+  prune_opacity: 0.005  # a fainter splat goes
   prune_size: 0.1         # applies after the first 10% of the steps
 nodes:
   observe: {use: adc-observe, forward: $forward, screen_gradients: $screen_gradients, when: {until: $until}}

@@ -1,14 +1,14 @@
 # L1 + SSIM between a render and an RGBA8 photo, whose alpha is a mask. Adds to the render's gradient.
 version: 1
 params:
-  render: required
-  target: required
+  render: required  # such as raster-fwd.rgb
+  target: required  # such as scene.image
   ssim_weight: 0.2  # the loss is (1 - ssim_weight) * L1 + ssim_weight * (1 - SSIM)
   weight: 1         # scales the value and the gradient
 nodes:
   compare:  {use: compare-images, render: $render, target: $target, ssim_weight: $ssim_weight, weight: $weight}
   gradient: {use: loss-gradient, forward: compare}
 outputs:
-  value: compare.loss
+  value: compare.loss  # the weighted loss
   l1: compare.l1
   ssim: compare.ssim

@@ -2,7 +2,7 @@
 version: 1
 params:
   values: required
-  q: 0.5
+  q: 0.5  # from 0 to 1
 nodes:
   rank: {use: rank, values: $values}
   pick: {use: pick-quantile, order: rank.order, values: $values, q: $q}

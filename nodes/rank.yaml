@@ -6,4 +6,4 @@ nodes:
   keys: {use: descending-keys, values: $values}
   sort: {use: radix-sort, keys: keys.keys}
 outputs:
-  order: sort.values
+  order: sort.values  # a uint for each rank: its row

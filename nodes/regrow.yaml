@@ -3,7 +3,7 @@
 version: 1
 params:
   table: required       # a table, or one of its columns
-  fates: required
+  fates: required  # a Fate for each row
   max_rows: 2 ** 31 - 1
 nodes:
   count:   {use: regrow-count, fates: $fates}

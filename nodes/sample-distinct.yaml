@@ -2,7 +2,7 @@
 version: 1
 params:
   weights: required  # a float for each row
-  draws: required
+  draws: required  # how many
 nodes:
   race: {use: race-scores, weights: $weights}
   best: {use: top-k, values: race.scores, k: $draws, above: 0}

@@ -2,7 +2,7 @@
 version: 1
 params:
   weights: required  # a float for each row, none negative
-  draws: required
+  draws: required  # how many
 nodes:
   weight:  {use: reduce, values: $weights}
   tickets: {use: sample-tickets, weights: $weights, sum: weight.sum}

@@ -8,5 +8,5 @@ nodes:
   across: {use: scan-rows, values: blocks.totals, estimate: $estimate}
   finish: {use: scan-finish, offsets: blocks.offsets, block_offsets: across.offsets}
 outputs:
-  offsets: finish.offsets
-  total: across.totals
+  offsets: finish.offsets  # for each value, the sum of those before it
+  total: across.totals  # one uint

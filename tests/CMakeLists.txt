@@ -15,13 +15,8 @@ foreach(source ${test_sources})
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
-# Built as a user would: from the public header alone.
-add_library(median-opacity MODULE ${PROJECT_SOURCE_DIR}/examples/host-node/median-opacity.c)
-target_include_directories(median-opacity PRIVATE ${CMAKE_BINARY_DIR}/include)
-target_link_libraries(median-opacity PRIVATE m)
-set_target_properties(median-opacity PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY plugins)
-target_compile_definitions(test_examples PRIVATE PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/plugins")
-add_dependencies(test_examples median-opacity)
+add_test(NAME test_installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/installed.sh
+         ${CMAKE_COMMAND} ${CMAKE_BINARY_DIR} ${CMAKE_C_COMPILER})
 
 # Plug-ins see the public header only, and link to nothing.
 foreach(name running_sum no_node later_interface)

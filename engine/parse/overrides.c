@@ -69,6 +69,18 @@ static void report_unknown(struct context *context, const struct doc *graph, con
              of_node && !is_near ? "; to add a node, give its 'use' first" : "");
 }
 
+/* Whether `path`, such as "outer.inner", names a group that has a node `name`. */
+static bool is_in_group(struct context *context, const struct doc *group, const char *path,
+                        const char *name)
+{
+    for (; *path && group; path += *path == '.') {
+        const char *key = gr_copy_text(&context->arena, path, strcspn(path, "."));
+        group = gr_doc_get(gr_doc_get(group, "nodes"), key);
+        path += strlen(key);
+    }
+    return gr_doc_get(gr_doc_get(group, "nodes"), name);
+}
+
 struct doc *gr_apply_override(struct context *context, struct doc *graph, const char *argument)
 {
     struct place place = place_of_argument(&context->arena, argument);
@@ -87,6 +99,8 @@ struct doc *gr_apply_override(struct context *context, struct doc *graph, const 
     for (char *dot = strrchr(name, '.'); dot && !is_parameter; dot = strrchr(name, '.')) {
         *dot = '\0';
         change = wrap(context, dot + 1, change);
+        if (is_in_group(context, graph, name, dot + 1))
+            change = wrap(context, "nodes", change);
     }
     bool is_node = gr_doc_get(gr_doc_get(graph, "nodes"), name)
                        ? change->kind == DOC_MAPPING || change->kind == DOC_NULL

@@ -4,9 +4,9 @@
 import graphrun;
 import adam_step;
 
-[AnyFloats] uniform Update<float> values;
+[AnyFloats] uniform Update<float> values; // state, to whose gradient some node adds
 [AnyFloats] [Default("values.grad")] [Shape("shape(values)")] uniform In<float> gradient;
-uniform float lr;
+uniform float lr; // the learning rate
 [Default("0")] uniform float weight_decay;           // times the value, added to the gradient
 [Default("1")] [Range("1", "1e6")] uniform uint every; // steps to one update; gradients are summed in between
 [Default("-1")] uniform int row;                       // the only one to step, such as scene.index; -1: all

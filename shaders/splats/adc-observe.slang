@@ -1,4 +1,4 @@
-// Part of `densify`: sums how hard the loss pulls each splat across the views that see it.
+// For densification: sums how hard the loss pulls each splat across the views that see it.
 import graphrun;
 import footprint;
 

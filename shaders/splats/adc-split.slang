@@ -1,4 +1,4 @@
-// Part of `densify`: moves the children of a split to samples of their parent, and shrinks them.
+// After `regrow`: moves the children of a split to samples of their parent, and shrinks them.
 import graphrun;
 import projection;
 import random;

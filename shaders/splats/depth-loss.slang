@@ -2,7 +2,7 @@
 import graphrun;
 import workgroup;
 
-uniform In<float> render;
+uniform In<float> render; // such as raster-fwd.depth
 [Shape("shape(render)")] uniform In<float> target; // 0 where there is no reading
 [Default("1")] uniform float weight;
 [Default("render.grad")] uniform AddAll<float> gradient;

@@ -6,7 +6,7 @@ import random;
 
 struct Rates
 {
-    float means;
+    float means; // each of these is a learning rate
     [Default("5e-3")] float scales;
     [Default("1e-3")] float rotations;
     [Default("5e-2")] float opacity;
@@ -17,7 +17,7 @@ struct Rates
 // A column that is stepped less often has its gradients summed in between.
 struct Cadence
 {
-    [Default("batch")] [Range("1", "1e6")] uint means;
+    [Default("batch")] [Range("1", "1e6")] uint means; // each of these is in steps to one update
     [Default("batch")] [Range("1", "1e6")] uint scales;
     [Default("batch")] [Range("1", "1e6")] uint rotations;
     [Default("batch")] [Range("1", "1e6")] uint opacity;

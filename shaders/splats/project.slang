@@ -13,11 +13,11 @@ uniform Node view;   // supplies camera, width and height: a data set, or its `t
 [Default("view.camera")] [Shape("1")] uniform In<Camera> camera;
 [Default("view.width")] uniform uint width;
 [Default("view.height")] uniform uint height;
-[Default("3")] [Range("0", "3")] uniform uint sh_degree;
+[Default("3")] [Range("0", "3")] uniform uint sh_degree; // the highest degree of harmonics in use
 [Default("false")] [SpecializationConstant] const bool antialiased = false; // keep each splat's total opacity under the blur
 
-[Shape("len(means)")] uniform Out<Footprint> footprints;
-[Shape("len(means)")] uniform Out<float3> rgb;
+[Shape("len(means)")] uniform Out<Footprint> footprints; // see shaders/footprint.slang
+[Shape("len(means)")] uniform Out<float3> rgb; // black for an unseen splat
 [Shape("len(means)")] uniform Out<float> depth; // along the camera's axis
 [Connected("depth")] [SpecializationConstant] const bool has_depth = false;
 

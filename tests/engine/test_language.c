@@ -127,6 +127,16 @@ static void bounds_hold_every_value(void **state)
     }
 }
 
+static void overrides_reach_into_groups(void **state)
+{
+    harness *test = *state;
+    harness_override(test, "outer.inner.n.value=7");
+    harness_override(test, "outer.repeat=2");
+    run(test, HEAD "  outer: {nodes: {inner: {nodes: {n: {use: note, name: n, value: 1}}}}}\n");
+    assert_int_equal(harness_record_count(test, "n"), 2);
+    assert_true(harness_noted(test, "n") == 7);
+}
+
 static void overrides_add_and_remove_nodes(void **state)
 {
     harness *test = *state;
@@ -518,6 +528,7 @@ int main(void)
         ENGINE_TEST(bounds_hold_every_value),
         ENGINE_TEST(overrides_set_parameters_and_settings),
         ENGINE_TEST(overrides_add_and_remove_nodes),
+        ENGINE_TEST(overrides_reach_into_groups),
         ENGINE_TEST(extends_merges_removes_and_replaces),
         ENGINE_TEST(a_graph_can_extend_the_shipped_one_of_its_own_name),
         ENGINE_TEST(when_picks_steps),

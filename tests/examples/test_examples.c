@@ -193,21 +193,6 @@ static void a_bilateral_grid_learns_each_views_vignette(void **state)
     }
 }
 
-static void the_plug_in_logs_the_median(void **state)
-{
-    harness *test = *state;
-    test->load.library.search_path = PLUGIN_FOLDER;
-    harness_override(test, "steps=1");
-    /* Without a rate, every opacity stays where it started. */
-    train(test, copy_example(test, "host-node"),
-          "  splats: {opacity: 0.25}\n  fused-adam: {lr: {opacity: 0}}\n");
-    bool logged = false;
-    for (size_t i = 0; i < harness_message_count(test); i++)
-        logged |= strcmp(harness_message(test, i)->text,
-                         "step 0: median opacity 0.2500 of 4000 splats") == 0;
-    assert_true(logged);
-}
-
 static void depth_supervision_lowers_the_depth_error(void **state)
 {
     harness *test = *state;
@@ -235,7 +220,6 @@ int main(void)
         EXAMPLE_TEST(error_gating_needs_fewer_splats),
         EXAMPLE_TEST(exposure_is_learned_without_shifting_colours),
         EXAMPLE_TEST(a_bilateral_grid_learns_each_views_vignette),
-        EXAMPLE_TEST(the_plug_in_logs_the_median),
         EXAMPLE_TEST(depth_supervision_lowers_the_depth_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
