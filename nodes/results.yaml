@@ -49,3 +49,5 @@ nodes:
     scored: false
     psnr: 0
     ssim: 0
+outputs:
+  folder: ${folder.folder}  # for further results

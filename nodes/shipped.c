@@ -1,9 +1,15 @@
 #include "shipped.h"
 
 const gr_host_node *const shipped_host_nodes[] = {
-    &dataset_node,       &log_node,
-    &output_folder_node, &progress_node,
-    &read_splats_node,   &write_array_node,
-    &write_metrics_node, &write_png_node,
-    &write_splats_node,  NULL,
+    &dataset_node,
+    &log_node,
+    &output_folder_node,
+    &progress_node,
+    &read_splats_node,
+    &write_array_node,
+    &write_cameras_node,
+    &write_metrics_node,
+    &write_png_node,
+    &write_splats_node,
+    NULL,
 };

@@ -10,6 +10,7 @@ extern const gr_host_node output_folder_node;
 extern const gr_host_node progress_node;
 extern const gr_host_node read_splats_node;
 extern const gr_host_node write_array_node;
+extern const gr_host_node write_cameras_node;
 extern const gr_host_node write_metrics_node;
 extern const gr_host_node write_png_node;
 extern const gr_host_node write_splats_node;

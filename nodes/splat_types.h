@@ -18,7 +18,15 @@ typedef struct splat_point {
     uint8_t colour[4]; /* R, G, B, 255 */
 } splat_point;
 
+/* Observation */
+typedef struct splat_observation {
+    float position[3];
+    float pixel[2];
+    float depth; /* camera z */
+} splat_observation;
+
 _Static_assert(sizeof(splat_camera) == 72, "Camera is tightly packed");
 _Static_assert(sizeof(splat_point) == 16, "Point is tightly packed");
+_Static_assert(sizeof(splat_observation) == 24, "Observation is tightly packed");
 
 #endif

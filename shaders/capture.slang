@@ -38,3 +38,11 @@ public struct Point
     public float3 position;
     public Rgba8 colour;
 }
+
+// A point of the capture, as one view sees it.
+public struct Observation
+{
+    public float3 position;
+    public float2 pixel; // inside the picture
+    public float depth;  // along the camera's axis; positive
+}

@@ -3,10 +3,13 @@
 #include "dataset/depth.h"
 #include "dataset/frame.h"
 #include "dataset/mask.h"
+#include "dataset/observations.h"
 #include "dataset/source.h"
 #include "formats/file.h"
 #include "formats/render_name.h"
 
+#include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -118,7 +121,8 @@ static bool load(const capture_params *params, const char *json, scene_capture *
            (!params->masks || mask_find_all(params, capture, report)) &&
            (!params->depth_folder || depth_find_all(params, capture, report)) &&
            fit_frame(capture, report) &&
-           downscale_views(capture, params->downscale ? params->downscale : 1, report);
+           downscale_views(capture, params->downscale ? params->downscale : 1, report) &&
+           (!params->observe || observations_settle(capture, report));
 }
 
 static bool is_json_file(const char *path)
@@ -160,6 +164,7 @@ void capture_free(scene_capture *capture)
         free(capture->views[i].photo_path);
         free(capture->views[i].mask_path);
         free(capture->views[i].depth_path);
+        free(capture->views[i].seen_points);
     }
     free(capture->views);
     free(capture->points);
@@ -238,4 +243,40 @@ bool capture_depth(const scene_capture *capture, size_t index, float *depth, io_
     for (size_t i = 0; i < count; i++)
         depth[i] = (float)(depth[i] / capture->frame.unit);
     return true;
+}
+
+bool capture_stored_depth(const scene_capture *capture, size_t index, float *values,
+                          io_report *report)
+{
+    const capture_view *view = &capture->views[index];
+    if (capture->is_sample) {
+        source_sample_render(view, NULL, values);
+    } else if (view->depth_path) {
+        depth_map map;
+        if (!depth_read_stored(view, &map, report))
+            return false;
+        depth_map_resample(&map, &(depth_map){view->size[0], view->size[1], values});
+        free(map.values);
+    } else {
+        for (size_t i = 0; i < (size_t)view->size[0] * view->size[1]; i++)
+            values[i] = NAN;
+    }
+    return true;
+}
+
+char *capture_photo_folder(const scene_capture *capture, io_report *report)
+{
+    for (size_t i = 0; i < capture->view_count; i++) {
+        const capture_view *view = &capture->views[i];
+        if (!view->photo_path)
+            continue;
+        int length = (int)(strlen(view->photo_path) - strlen(view->name));
+        char *folder = report_format(report, "%.*s", length, view->photo_path);
+        char *absolute = folder ? realpath(folder, NULL) : NULL;
+        if (folder && !absolute)
+            report_error(report, "%s: %s", folder, strerror(errno));
+        free(folder);
+        return absolute;
+    }
+    return report_format(report, ".");
 }

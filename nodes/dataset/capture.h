@@ -19,6 +19,8 @@ typedef struct capture_view {
     double position[3];
     double focal[2], principal[2];
     uint32_t size[2];
+    uint32_t *seen_points; /* indices into the capture's points; only with `observe` */
+    size_t seen_count;
 } capture_view;
 
 typedef struct capture_point {
@@ -45,6 +47,7 @@ typedef struct capture_params {
     bool photos_optional;     /* keep views whose photo is missing */
     const char *depth_folder; /* like `masks` */
     double depth_unit;        /* 0: the capture's own, or else the format's usual one */
+    bool observe;             /* find the points that each view sees */
 } capture_params;
 
 /* Reads the model and the photos' headers, and some depth maps where there are no points. */
@@ -63,5 +66,12 @@ splat_point capture_normalised_point(const scene_capture *capture, const capture
 bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io_report *report);
 /* Camera z at the view's size, or 0 for no reading. */
 bool capture_depth(const scene_capture *capture, size_t index, float *depth, io_report *report);
+
+/* The values of a view's depth map as its file has them, at the view's size; NaN for none. */
+bool capture_stored_depth(const scene_capture *capture, size_t index, float *values,
+                          io_report *report);
+/* The absolute folder that the views' names start from, or "." where there is no photo. The caller
+ * frees it. */
+char *capture_photo_folder(const scene_capture *capture, io_report *report);
 
 #endif

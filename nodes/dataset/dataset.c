@@ -1,5 +1,6 @@
 /* The `dataset` node: a capture's views, split into training and test, and its points. */
 #include "dataset/capture.h"
+#include "dataset/observations.h"
 #include "dataset/shuffle.h"
 #include "dataset/start.h"
 #include "node_support.h"
@@ -24,6 +25,7 @@ typedef struct dataset_state {
     scene_capture capture;
     view_split train, test;
     start_cloud start;
+    char *photo_folder;
 } dataset_state;
 
 static const capture_view *view_of(const view_split *split, uint32_t item)
@@ -47,6 +49,11 @@ static void image_shape(void *context, uint32_t item, uint32_t *shape)
 static void name_shape(void *context, uint32_t item, uint32_t *shape)
 {
     shape[0] = (uint32_t)strlen(view_of(context, item)->name) + 1;
+}
+
+static void observations_shape(void *context, uint32_t item, uint32_t *shape)
+{
+    shape[0] = (uint32_t)view_of(context, item)->seen_count;
 }
 
 static gr_status fill_camera(gr_host *host, void *context, uint32_t item, void *data)
@@ -73,6 +80,23 @@ static gr_status fill_depth(gr_host *host, void *context, uint32_t item, void *d
     io_report report = node_report(host);
     if (!capture_depth(split->capture, split->views[item], data, &report))
         return node_fail(host, GR_BAD_INPUT, NULL, &report);
+    return GR_OK;
+}
+
+static gr_status fill_stored_depth(gr_host *host, void *context, uint32_t item, void *data)
+{
+    const view_split *split = context;
+    io_report report = node_report(host);
+    if (!capture_stored_depth(split->capture, split->views[item], data, &report))
+        return node_fail(host, GR_BAD_INPUT, NULL, &report);
+    return GR_OK;
+}
+
+static gr_status fill_observations(gr_host *host, void *context, uint32_t item, void *data)
+{
+    (void)host;
+    const view_split *split = context;
+    observations_fill(split->capture, split->views[item], data);
     return GR_OK;
 }
 
@@ -132,7 +156,7 @@ static bool has_depth(const scene_capture *capture)
     return false;
 }
 
-static void give_views(gr_host *host, view_split *split, bool test, bool photos)
+static void give_views(gr_host *host, view_split *split, bool test, const capture_params *params)
 {
     const struct {
         const char *field;
@@ -142,10 +166,19 @@ static void give_views(gr_host *host, view_split *split, bool test, bool photos)
         {"camera",
          true,
          {"Camera", sizeof(splat_camera), 1, .shape = camera_shape, .fill = fill_camera}},
-        {"image", photos, {"Rgba8", 4, 2, .shape = image_shape, .fill = fill_image}},
+        {"image",
+         !params->photos_optional,
+         {"Rgba8", 4, 2, .shape = image_shape, .fill = fill_image}},
         {"depth",
          has_depth(split->capture),
          {"float", 4, 2, .shape = image_shape, .fill = fill_depth}},
+        {"stored_depth",
+         has_depth(split->capture),
+         {"float", 4, 2, .shape = image_shape, .fill = fill_stored_depth}},
+        {"observations",
+         params->observe,
+         {"Observation", sizeof(splat_observation), 1, .shape = observations_shape,
+          .fill = fill_observations}},
         {"name", true, {"char", 1, 1, .shape = name_shape, .fill = fill_name}},
     };
     split->select = test ? select_in_order : select_shuffled;
@@ -154,7 +187,7 @@ static void give_views(gr_host *host, view_split *split, bool test, bool photos)
     give_size(host, test ? "test.width" : "width", split, 0);
     give_size(host, test ? "test.height" : "height", split, 1);
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        char field[16];
+        char field[32];
         snprintf(field, sizeof field, "%s%s", test ? "test." : "", kinds[i].field);
         gr_items items = kinds[i].items;
         items.count = split->count;
@@ -166,11 +199,11 @@ static void give_views(gr_host *host, view_split *split, bool test, bool photos)
     }
 }
 
-static void give_all(gr_host *host, dataset_state *state, bool photos)
+static void give_all(gr_host *host, dataset_state *state, const capture_params *params)
 {
     const scene_capture *capture = &state->capture;
-    give_views(host, &state->train, false, photos);
-    give_views(host, &state->test, true, photos);
+    give_views(host, &state->train, false, params);
+    give_views(host, &state->test, true, params);
     gr_host_give_array(
         host, "points",
         &(gr_array){
@@ -190,6 +223,7 @@ static void give_all(gr_host *host, dataset_state *state, bool photos)
     gr_host_give_number(host, "frame.z", capture->frame.origin[2]);
     gr_host_give_number(host, "frame.unit", capture->frame.unit);
     gr_host_give_text(host, "label", capture->label);
+    gr_host_give_text(host, "photo_folder", state->photo_folder);
 }
 
 static bool split_views(dataset_state *state, uint32_t test_every, io_report *report)
@@ -271,17 +305,19 @@ static gr_status open_dataset(gr_host *host, void *context)
     ok &= node_flag(host, "photos", &photos);
     ok &= node_flag(host, "stream", &state->train.streamed);
     state->test.streamed = true;
+    ok &= node_flag(host, "observe", &params.observe);
     if (!ok)
         return GR_BAD_INPUT;
     params.photos_optional = !photos;
 
     io_report report = node_report(host);
     if (!capture_load(&params, &state->capture, &report) ||
-        !split_views(state, test_every, &report))
+        !split_views(state, test_every, &report) ||
+        !(state->photo_folder = capture_photo_folder(&state->capture, &report)))
         return node_fail(host, GR_BAD_INPUT, params.folder ? "path" : NULL, &report);
     gr_status status = make_start(host, state, start, photos);
     if (status == GR_OK)
-        give_all(host, state, photos);
+        give_all(host, state, &params);
     return status;
 }
 
@@ -292,6 +328,7 @@ static void close_dataset(void *context)
     free(state->train.views);
     free(state->test.views);
     free(state->start.points);
+    free(state->photo_folder);
 }
 
 static const gr_field fields[] = {
@@ -320,10 +357,16 @@ static const gr_field fields[] = {
     {"stream", GR_FIELD_CONSTANT,
      "keep training photos and depth maps in the host's memory, as the test views' are",
      .fallback = "false"},
+    {"observe", GR_FIELD_CONSTANT, "true: give `observations`, from a COLMAP model's tracks",
+     .fallback = "false"},
     {"camera", GR_FIELD_GIVES_ITEMS, "the camera of this step's training view", .type = "Camera"},
     {"image", GR_FIELD_GIVES_ITEMS, "its photo, with the mask in alpha", .type = "Rgba8"},
     {"depth", GR_FIELD_GIVES_ITEMS, "its camera z, 0 for no reading; absent without `has_depth`",
      .type = "float"},
+    {"stored_depth", GR_FIELD_GIVES_ITEMS,
+     "its depth map's values as stored, NaN for none; absent without `has_depth`", .type = "float"},
+    {"observations", GR_FIELD_GIVES_ITEMS, "the points that it sees; absent without `observe`",
+     .type = "Observation"},
     {"name", GR_FIELD_GIVES_ITEMS, "its photo's relative path, ended by NUL", .type = "char"},
     {"index", GR_FIELD_GIVES_NUMBER, .doc = "its number among the training views, from 0"},
     {"width", GR_FIELD_GIVES_NUMBER, .doc = "its width in pixels"},
@@ -333,6 +376,10 @@ static const gr_field fields[] = {
     {"test.image", GR_FIELD_GIVES_ITEMS, "its photo, with the mask in alpha", .type = "Rgba8"},
     {"test.depth", GR_FIELD_GIVES_ITEMS,
      "its camera z, 0 for no reading; absent without `has_depth`", .type = "float"},
+    {"test.stored_depth", GR_FIELD_GIVES_ITEMS,
+     "its depth map's values as stored, NaN for none; absent without `has_depth`", .type = "float"},
+    {"test.observations", GR_FIELD_GIVES_ITEMS, "the points that it sees; absent without `observe`",
+     .type = "Observation"},
     {"test.name", GR_FIELD_GIVES_ITEMS, "its photo's relative path, ended by NUL", .type = "char"},
     {"test.index", GR_FIELD_GIVES_NUMBER, .doc = "its number among the test views, from 0"},
     {"test.width", GR_FIELD_GIVES_NUMBER, .doc = "its width in pixels"},
@@ -349,6 +396,8 @@ static const gr_field fields[] = {
     {"frame.z", GR_FIELD_GIVES_NUMBER, .doc = "z of the normalised origin"},
     {"frame.unit", GR_FIELD_GIVES_NUMBER, .doc = "one normalised unit, in the data set's units"},
     {"label", GR_FIELD_GIVES_TEXT, .doc = "the folder's base name, or \"sample\""},
+    {"photo_folder", GR_FIELD_GIVES_TEXT,
+     .doc = "the absolute folder that the views' names start from; \".\" without photos"},
     {0},
 };
 

@@ -28,16 +28,26 @@ bool depth_find_all(const capture_params *params, scene_capture *capture, io_rep
     return ok;
 }
 
-bool depth_read(const scene_capture *capture, const capture_view *view, depth_map *map,
-                io_report *report)
+/* Frees a map that it refuses. */
+static bool check_upright(const capture_view *view, depth_map *map, io_report *report)
 {
-    if (!depth_map_read(view->depth_path, capture->depth_units, map, report))
-        return false;
     if (((double)map->width - map->height) * ((double)view->size[0] - view->size[1]) >= 0)
         return true;
     free(map->values);
     return FAIL(report, "%s is %ux%u, and so lies on its side against the photo %s; rotate it",
                 view->depth_path, map->width, map->height, view->name);
+}
+
+bool depth_read(const scene_capture *capture, const capture_view *view, depth_map *map,
+                io_report *report)
+{
+    return depth_map_read(view->depth_path, capture->depth_units, map, report) &&
+           check_upright(view, map, report);
+}
+
+bool depth_read_stored(const capture_view *view, depth_map *map, io_report *report)
+{
+    return depth_map_read_stored(view->depth_path, map, report) && check_upright(view, map, report);
 }
 
 static bool survey_view(const scene_capture *capture, const capture_view *view,

@@ -10,6 +10,8 @@ bool depth_find_all(const capture_params *params, scene_capture *capture, io_rep
 /* A view's map at the size of its file, in the data set's units. The caller frees `values`. */
 bool depth_read(const scene_capture *capture, const capture_view *view, depth_map *map,
                 io_report *report);
+/* The same with the values as they are stored. */
+bool depth_read_stored(const capture_view *view, depth_map *map, io_report *report);
 
 /* A coarse grid of surface points from some of the maps: enough to tell where the scene lies and
  * how large it is. The caller frees `points`, also after a failure. */

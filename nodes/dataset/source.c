@@ -56,7 +56,7 @@ bool source_read(const capture_params *params, const char *json, scene_capture *
                  io_report *report)
 {
     if (!params->folder)
-        return source_sample(capture, report);
+        return source_sample(params, capture, report);
     capture->label = make_label(params->folder, report);
     return capture->label && (json ? source_transforms(json, params, capture, report)
                                    : read_folder(params, capture, report));

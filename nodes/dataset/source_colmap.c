@@ -31,7 +31,7 @@ static bool holds_a_photo(const colmap_source *source, const char *place)
     return found;
 }
 
-static bool add_view(colmap_source *source, const colmap_image *image, scene_capture *capture)
+static bool add_view(colmap_source *source, colmap_image *image, scene_capture *capture)
 {
     capture_view view = {.size = {image->camera->width, image->camera->height}};
     memcpy(view.rotation, image->rotation, sizeof view.rotation);
@@ -51,6 +51,9 @@ static bool add_view(colmap_source *source, const colmap_image *image, scene_cap
             return true;
     }
     view.name = report_format(source->report, "%s", image->name);
+    view.seen_points = image->seen_points;
+    view.seen_count = image->seen_count;
+    image->seen_points = NULL;
     capture_view *added = &capture->views[capture->view_count++];
     *added = view;
     return view.name && (!view.photo_path || photo_fit(added, &source->photos, source->report));
@@ -100,8 +103,9 @@ static bool add_points(const colmap_model *model, scene_capture *capture, io_rep
 bool source_colmap(const capture_params *params, scene_capture *capture, io_report *report)
 {
     colmap_source source = {.params = params, .report = report};
-    bool ok = colmap_read(params->folder, &source.model, report) && add_views(&source, capture) &&
-              add_points(&source.model, capture, report);
+    bool ok = params->observe ? colmap_read_with_tracks(params->folder, &source.model, report)
+                              : colmap_read(params->folder, &source.model, report);
+    ok = ok && add_views(&source, capture) && add_points(&source.model, capture, report);
     colmap_free(&source.model);
     return ok;
 }

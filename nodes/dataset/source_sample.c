@@ -26,7 +26,19 @@ static bool add_views(scene_capture *capture, io_report *report)
     return true;
 }
 
-static bool add_points(scene_capture *capture, io_report *report)
+static bool add_seen_points(scene_capture *capture, const sample_point *points, io_report *report)
+{
+    for (uint32_t i = 0; i < capture->view_count; i++) {
+        capture_view *view = &capture->views[i];
+        view->seen_points = report_calloc(report, capture->point_count, sizeof *view->seen_points);
+        if (!view->seen_points)
+            return false;
+        view->seen_count = sample_seen_points(i, points, view->seen_points);
+    }
+    return true;
+}
+
+static bool add_points(scene_capture *capture, bool observe, io_report *report)
 {
     uint32_t count = sample_point_count();
     sample_point *points = report_calloc(report, count, sizeof *points);
@@ -39,16 +51,18 @@ static bool add_points(scene_capture *capture, io_report *report)
             memcpy(capture->points[i].position, points[i].position, sizeof points[i].position);
             memcpy(capture->points[i].colour, points[i].colour, sizeof points[i].colour);
         }
+        ok = !observe || add_seen_points(capture, points, report);
     }
     free(points);
     return ok;
 }
 
-bool source_sample(scene_capture *capture, io_report *report)
+bool source_sample(const capture_params *params, scene_capture *capture, io_report *report)
 {
     capture->is_sample = true;
     capture->label = report_format(report, "sample");
-    return capture->label && add_views(capture, report) && add_points(capture, report);
+    return capture->label && add_views(capture, report) &&
+           add_points(capture, params->observe, report);
 }
 
 void source_sample_render(const capture_view *view, uint8_t *rgba, float *depth)

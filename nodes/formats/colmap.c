@@ -78,12 +78,13 @@ static bool convert_pose(const double pose[7], colmap_image *image)
     return true;
 }
 
-bool colmap_add_image(colmap_parser *parser, const double pose[7], uint64_t camera_id,
+bool colmap_add_image(colmap_parser *parser, uint64_t id, const double pose[7], uint64_t camera_id,
                       const char *name)
 {
     colmap_model *model = parser->model;
     colmap_camera key = {.id = camera_id};
-    colmap_image image = {.camera = bsearch(&key, model->cameras, model->camera_count, sizeof key,
+    colmap_image image = {.id = id,
+                          .camera = bsearch(&key, model->cameras, model->camera_count, sizeof key,
                                             compare_camera_ids)};
     if (!*name)
         return COLMAP_FAIL(parser, "an image has no name");
@@ -107,6 +108,7 @@ bool colmap_add_image(colmap_parser *parser, const double pose[7], uint64_t came
 
 bool colmap_add_point(colmap_parser *parser, colmap_point point)
 {
+    parser->wants_track = false;
     if (!all_finite(point.position, 3)) {
         parser->skipped++;
         return true;
@@ -118,6 +120,34 @@ bool colmap_add_point(colmap_parser *parser, colmap_point point)
         return false;
     model->points = points;
     points[model->point_count++] = point;
+    parser->wants_track = model->with_tracks;
+    return true;
+}
+
+static int compare_image_ids(const void *left, const void *right)
+{
+    const colmap_image *a = left;
+    const colmap_image *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+bool colmap_add_track_entry(colmap_parser *parser, uint64_t image_id)
+{
+    const colmap_model *model = parser->model;
+    if (!model->image_count)
+        return true;
+    colmap_image *image = bsearch(&(colmap_image){.id = image_id}, model->images,
+                                  model->image_count, sizeof *image, compare_image_ids);
+    uint32_t point = (uint32_t)(model->point_count - 1);
+    /* Two features of one photo can belong to the same point. */
+    if (!image || (image->seen_count && image->seen_points[image->seen_count - 1] == point))
+        return true;
+    uint32_t *seen =
+        report_grow(parser->report, image->seen_points, image->seen_count, sizeof *seen);
+    if (!seen)
+        return false;
+    image->seen_points = seen;
+    seen[image->seen_count++] = point;
     return true;
 }
 
@@ -146,6 +176,19 @@ static bool index_cameras(colmap_model *model, io_report *report)
     return true;
 }
 
+static bool index_images(colmap_model *model, io_report *report)
+{
+    if (model->image_count)
+        qsort(model->images, model->image_count, sizeof *model->images, compare_image_ids);
+    for (size_t i = 1; i < model->image_count; i++)
+        if (model->images[i].id == model->images[i - 1].id)
+            return FAIL(report,
+                        "%s: %s and %s are both image %" PRIu64 ", so the tracks are ambiguous",
+                        model->images_path, model->images[i - 1].name, model->images[i].name,
+                        model->images[i].id);
+    return true;
+}
+
 static bool read_points(const char *path, const colmap_encoding *encoding, colmap_model *model,
                         io_report *report)
 {
@@ -166,6 +209,7 @@ static bool read_files(const char *folder, const char *place, const colmap_encod
               parse_file(model->cameras_path, encoding->parse_cameras, "camera", model, report) &&
               index_cameras(model, report) &&
               parse_file(model->images_path, encoding->parse_images, "pose", model, report) &&
+              (!model->with_tracks || index_images(model, report)) &&
               read_points(points_path, encoding, model, report);
     free(points_path);
     if (!ok)
@@ -216,9 +260,8 @@ bool colmap_exists(const char *folder)
     return found;
 }
 
-bool colmap_read(const char *folder, colmap_model *model, io_report *report)
+static bool read_model(const char *folder, colmap_model *model, io_report *report)
 {
-    *model = (colmap_model){0};
     if (!folder_exists(folder))
         return FAIL(report, "%s: %s", folder,
                     file_exists(folder) ? "this is a file; expected the capture's folder"
@@ -230,10 +273,24 @@ bool colmap_read(const char *folder, colmap_model *model, io_report *report)
     return model->cameras_path && read_files(folder, place, encoding, model, report);
 }
 
+bool colmap_read(const char *folder, colmap_model *model, io_report *report)
+{
+    *model = (colmap_model){0};
+    return read_model(folder, model, report);
+}
+
+bool colmap_read_with_tracks(const char *folder, colmap_model *model, io_report *report)
+{
+    *model = (colmap_model){.with_tracks = true};
+    return read_model(folder, model, report);
+}
+
 void colmap_free(colmap_model *model)
 {
-    for (size_t i = 0; i < model->image_count; i++)
+    for (size_t i = 0; i < model->image_count; i++) {
         free(model->images[i].name);
+        free(model->images[i].seen_points);
+    }
     free(model->cameras_path);
     free(model->images_path);
     free(model->cameras);

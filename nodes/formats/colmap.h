@@ -24,10 +24,13 @@ typedef struct colmap_camera {
 } colmap_camera;
 
 typedef struct colmap_image {
+    uint64_t id;
     char *name;
     const colmap_camera *camera;
     double rotation[3][3]; /* world to camera */
     double position[3];    /* the camera's centre */
+    uint32_t *seen_points; /* those whose track names it, as rising indices into `points` */
+    size_t seen_count;
 } colmap_image;
 
 typedef struct colmap_point {
@@ -38,9 +41,10 @@ typedef struct colmap_point {
 typedef struct colmap_model {
     char *cameras_path, *images_path;
     colmap_camera *cameras; /* by ID */
-    colmap_image *images;   /* in the file's order */
+    colmap_image *images;   /* in the file's order; by ID with tracks */
     colmap_point *points;
     size_t camera_count, image_count, point_count;
+    bool with_tracks;
 } colmap_model;
 
 const colmap_lens *colmap_lens_by_name(const char *name); /* in any case; NULL if unknown */
@@ -49,6 +53,8 @@ bool colmap_exists(const char *folder);
 /* Reads the model in sparse/0, sparse or `folder` itself; binary where there are both kinds.
  * Poses and points that are not finite are left out, with a warning. */
 bool colmap_read(const char *folder, colmap_model *model, io_report *report);
+/* Also fills in each image's `seen_points`. A track's entry for an absent image is left out. */
+bool colmap_read_with_tracks(const char *folder, colmap_model *model, io_report *report);
 void colmap_free(colmap_model *model);
 
 /* Fails for a camera with distortion, which no pinhole describes. */

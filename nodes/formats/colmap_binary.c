@@ -83,8 +83,23 @@ static bool parse_image(colmap_parser *parser)
     if (name_size > parser->size - parser->offset)
         return COLMAP_FAIL(parser, "the file is truncated inside a name");
     parser->offset += name_size;
-    return colmap_add_image(parser, pose, camera_id, name) &&
+    return colmap_add_image(parser, id, pose, camera_id, name) &&
            skip_list(parser, "observations", OBSERVATION_BYTES);
+}
+
+static bool parse_track(colmap_parser *parser)
+{
+    if (!parser->wants_track)
+        return skip_list(parser, "track entries", TRACK_ENTRY_BYTES);
+    uint64_t count = 0;
+    bool ok = take_count(parser, "track entries", TRACK_ENTRY_BYTES, &count);
+    for (uint64_t i = 0; ok && i < count; i++) {
+        uint64_t image_id = 0;
+        uint64_t feature = 0;
+        ok = take(parser, 4, &image_id) && take(parser, 4, &feature) &&
+             colmap_add_track_entry(parser, image_id);
+    }
+    return ok;
 }
 
 static bool parse_point(colmap_parser *parser)
@@ -94,12 +109,11 @@ static bool parse_point(colmap_parser *parser)
     uint64_t colour = 0;
     double error = 0;
     if (!take(parser, 8, &id) || !take_doubles(parser, 3, point.position) ||
-        !take(parser, 3, &colour) || !take_doubles(parser, 1, &error) ||
-        !skip_list(parser, "track entries", TRACK_ENTRY_BYTES))
+        !take(parser, 3, &colour) || !take_doubles(parser, 1, &error))
         return false;
     for (size_t channel = 0; channel < 3; channel++)
         point.colour[channel] = (uint8_t)(colour >> (8 * channel));
-    return colmap_add_point(parser, point);
+    return colmap_add_point(parser, point) && parse_track(parser);
 }
 
 static bool parse_records(colmap_parser *parser, const char *what, size_t bytes_each,

@@ -11,8 +11,9 @@ typedef struct colmap_parser {
     char *bytes; /* the whole file and a NUL; a parser may write to it */
     size_t size;
     size_t offset;
-    size_t line;    /* from 1; stays 0 in a binary file */
-    size_t skipped; /* records that were not finite */
+    size_t line;      /* from 1; stays 0 in a binary file */
+    size_t skipped;   /* records that were not finite */
+    bool wants_track; /* of the last point that was read */
 } colmap_parser;
 
 /* Reports an error at the parser's line or byte. */
@@ -25,9 +26,11 @@ const colmap_lens *colmap_lens_by_id(uint64_t id);
 /* These check a record and add it to the model. `pose` is QW QX QY QZ TX TY TZ. */
 bool colmap_add_camera(colmap_parser *parser, colmap_camera camera, uint64_t width,
                        uint64_t height);
-bool colmap_add_image(colmap_parser *parser, const double pose[7], uint64_t camera_id,
+bool colmap_add_image(colmap_parser *parser, uint64_t id, const double pose[7], uint64_t camera_id,
                       const char *name);
 bool colmap_add_point(colmap_parser *parser, colmap_point point);
+/* Notes that an image sees the last point. Only while `wants_track` holds. */
+bool colmap_add_track_entry(colmap_parser *parser, uint64_t image_id);
 
 typedef struct colmap_encoding {
     const char *extension;

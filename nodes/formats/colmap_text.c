@@ -148,7 +148,20 @@ static bool parse_image(text_file *file)
     return take_whole(file, "IMAGE_ID", &id) && take_numbers(file, "QW QX QY QZ", 4, pose) &&
            take_numbers(file, "TX TY TZ", 3, pose + 4) &&
            take_whole(file, "CAMERA_ID", &camera_id) &&
-           colmap_add_image(file->parser, pose, camera_id, file->rest);
+           colmap_add_image(file->parser, id, pose, camera_id, file->rest);
+}
+
+static bool parse_track(text_file *file)
+{
+    while (file->parser->wants_track && *file->rest) {
+        uint64_t image_id = 0;
+        const char *feature = NULL;
+        if (!take_whole(file, "IMAGE_ID", &image_id) ||
+            !take_field(file, "POINT2D_IDX", &feature) ||
+            !colmap_add_track_entry(file->parser, image_id))
+            return false;
+    }
+    return true;
 }
 
 static bool parse_point(text_file *file)
@@ -166,7 +179,8 @@ static bool parse_point(text_file *file)
         point.colour[channel] = (uint8_t)level;
     }
     double error = 0;
-    return take_numbers(file, "ERROR", 1, &error) && colmap_add_point(file->parser, point);
+    return take_numbers(file, "ERROR", 1, &error) && colmap_add_point(file->parser, point) &&
+           parse_track(file);
 }
 
 static bool parse_lines(colmap_parser *parser, bool (*parse_line)(text_file *), const size_t *count)

@@ -11,8 +11,12 @@
 /* Neighbours whose depths differ by more than this share have an edge between them. */
 static const double same_surface = 0.03;
 
-static float to_reading(double depth)
+/* In this file a unit of 0 asks for the values as they are stored. */
+static float convert(double stored, double unit)
 {
+    if (unit == 0)
+        return fabs(stored) < 1e18 ? (float)stored : NAN;
+    double depth = stored * unit;
     return depth > 0 && depth < 1e18 ? (float)depth : 0;
 }
 
@@ -28,8 +32,8 @@ static bool convert_pixels(const image_job *job, double unit, depth_map *map)
                         "%s: the pixel at %zu, %zu is coloured, but a depth map must be grey",
                         job->path, i % map->width, i / map->width);
         /* Sensors mark what is out of range with the largest 16-bit value. */
-        bool known = rgba[3] && rgba[0] != UINT16_MAX;
-        map->values[i] = known ? to_reading((double)rgba[0] * unit) : 0;
+        bool known = rgba[3] && (unit == 0 || rgba[0] != UINT16_MAX);
+        map->values[i] = convert(known ? (double)rgba[0] : NAN, unit);
     }
     return true;
 }
@@ -67,7 +71,7 @@ static bool read_npy(const char *path, double unit, depth_map *map, io_report *r
     map->height = shape[0];
     map->width = shape[1];
     for (size_t i = 0; i < array.count; i++)
-        map->values[i] = to_reading(map->values[i] * unit);
+        map->values[i] = convert(map->values[i], unit);
     return true;
 }
 
@@ -94,6 +98,11 @@ bool depth_map_read(const char *path, depth_units units, depth_map *map, io_repo
     return ok;
 }
 
+bool depth_map_read_stored(const char *path, depth_map *map, io_report *report)
+{
+    return depth_map_read(path, (depth_units){0}, map, report);
+}
+
 /* The two source pixels around a target pixel's centre along one axis, the nearer first. */
 typedef struct neighbours {
     size_t index[2];
@@ -116,12 +125,14 @@ static neighbours neighbours_of(uint32_t index, uint32_t source_count, uint32_t 
 static float interpolate(const depth_map *source, neighbours rows, neighbours columns)
 {
     double nearest = source->values[rows.index[0] * source->width + columns.index[0]];
+    if (isnan(nearest))
+        return NAN;
     double sum = 0;
     double total_weight = 0;
     for (size_t y = 0; y < 2; y++) {
         for (size_t x = 0; x < 2; x++) {
             double value = source->values[rows.index[y] * source->width + columns.index[x]];
-            if (fabs(value - nearest) <= same_surface * nearest) {
+            if (fabs(value - nearest) <= same_surface * fabs(nearest)) {
                 sum += rows.weight[y] * columns.weight[x] * value;
                 total_weight += rows.weight[y] * columns.weight[x];
             }

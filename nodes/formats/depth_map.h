@@ -8,7 +8,7 @@
 
 typedef struct depth_map {
     uint32_t width, height;
-    float *values; /* rows from the top; positive and finite, or 0 for no reading */
+    float *values; /* rows from the top */
 } depth_map;
 
 /* The length that a stored 1 stands for. */
@@ -16,8 +16,12 @@ typedef struct depth_units {
     double png, npy;
 } depth_units;
 
-/* The content decides the format. The caller frees `values`. */
+/* The content decides the format. Values are positive and finite, or 0 for no reading. The caller
+ * frees them. */
 bool depth_map_read(const char *path, depth_units units, depth_map *map, io_report *report);
+/* For maps that hold no distances, where 0 and negative numbers are values like any other. Those
+ * that are transparent or not finite become NaN. */
+bool depth_map_read_stored(const char *path, depth_map *map, io_report *report);
 
 /* Fills the values of `target`. Each is that of the nearest source pixel, interpolated with those
  * of its neighbours that lie on the same surface, so edges stay sharp and holes stay holes. */

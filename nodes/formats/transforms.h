@@ -33,6 +33,9 @@ typedef struct transforms_file {
 bool transforms_read(const char *path, transforms_file *file, io_report *report);
 void transforms_free(transforms_file *file);
 
+/* Writes each frame's photo, pose, size, focal lengths and principal point, and nothing else. */
+bool transforms_write(const char *path, const transforms_file *file, io_report *report);
+
 /* `size` is the lens's own or, where it has none, the photo's. */
 void transforms_pinhole(const transforms_lens *lens, const uint32_t size[2], double focal[2],
                         double principal[2]);

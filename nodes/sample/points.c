@@ -75,9 +75,10 @@ static bool try_feature(const scene *s, uint64_t *random_state, sample_point *po
         return false;
 
     sample_encode(lit(albedo, sample_lighting(s, &at, &line)), point->colour);
-    world_from_scene(at.position, point->position);
+    world_from_scene(at.position, point->surface);
     for (int axis = 0; axis < 3; axis++)
-        point->position[axis] += position_noise * at.distance * (2 * next_random(random_state) - 1);
+        point->position[axis] = point->surface[axis] +
+                                position_noise * at.distance * (2 * next_random(random_state) - 1);
     return true;
 }
 
@@ -94,4 +95,16 @@ void sample_points(sample_point *points)
     for (uint32_t found = 0; found < POINT_COUNT;)
         if (try_feature(&still_life, &random_state, &points[found]))
             found++;
+}
+
+uint32_t sample_seen_points(uint32_t view, const sample_point *points, uint32_t *seen)
+{
+    scene still_life;
+    sample_build_scene(&still_life);
+    sample_camera camera = sample_view(view);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < POINT_COUNT; i++)
+        if (sees(&still_life, &camera, scene_from_world(points[i].surface)))
+            seen[count++] = i;
+    return count;
 }

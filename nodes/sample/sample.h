@@ -17,6 +17,7 @@ typedef struct sample_camera {
 
 typedef struct sample_point {
     double position[3];
+    double surface[3]; /* where it would lie without noise */
     uint8_t colour[3];
 } sample_point;
 
@@ -31,5 +32,7 @@ void sample_render(const sample_camera *camera, uint8_t *rgba, float *depth);
  * more, and they gather where there is texture. */
 uint32_t sample_point_count(void);
 void sample_points(sample_point *points);
+/* Lists those of all the points that lie in a view and are not hidden, and returns their number. */
+uint32_t sample_seen_points(uint32_t view, const sample_point *points, uint32_t *seen);
 
 #endif

@@ -255,6 +255,30 @@ static void the_kitchens_views_agree_in_depth(void **state)
     capture_free(&capture);
 }
 
+static void stored_values_keep_what_is_no_distance(void **state)
+{
+    (void)state;
+    const char *folder =
+        write_transforms("{'fl_x': 9, 'frames': [{'file_path': 'images/a.png', " POSE(
+            0) "}, "
+               "{'file_path': 'images/b.png', " POSE(3) "}, {'file_path': 'images/c.png', " POSE(
+                   7) "}]}");
+    write_16_bit_png(path_join(folder, "mono/a.png"), 4, 1, (uint16_t[]){0, 7, 65535, 300});
+    assert_succeeds(npy_write(path_join(folder, "mono/b.npy"), (npy_type){.kind = 'f', .size = 4},
+                              2, (uint32_t[]){1, 4}, (float[]){-2, 0, INFINITY, 0.5f}, &report));
+    scene_capture capture =
+        load_capture((capture_params){.folder = folder, .depth_folder = "mono", .downscale = 2});
+    const float expected[3][4] = {{0, 7, 65535, 300}, {-2, 0, NAN, 0.5f}, {NAN, NAN, NAN, NAN}};
+    for (size_t view = 0; view < 3; view++) {
+        float values[2 * 4];
+        assert_succeeds(capture_stored_depth(&capture, view, values, &report));
+        for (size_t i = 0; i < COUNT_OF(values); i++)
+            assert_true(isnan(expected[view][i % 4]) ? isnan(values[i])
+                                                     : values[i] == expected[view][i % 4]);
+    }
+    capture_free(&capture);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -267,6 +291,7 @@ int main(void)
         TEST(starts_at_random_inside_the_training_views),
         TEST(starts_from_the_points_where_there_are_some),
         TEST(the_kitchens_views_agree_in_depth),
+        TEST(stored_values_keep_what_is_no_distance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
