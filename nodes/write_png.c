@@ -84,6 +84,15 @@ static bool write_colours(const char *path, const gr_array *colours, io_report *
     return ok;
 }
 
+static gr_status write_file(gr_host *host, const void *state, const char *path)
+{
+    (void)state;
+    gr_array colours = gr_host_array(host, "image");
+    io_report report = node_report(host);
+    return write_colours(path, &colours, &report) ? GR_OK
+                                                  : node_fail(host, GR_FAILED, "folder", &report);
+}
+
 static gr_status write_png(gr_host *host, void *state)
 {
     gr_array colours = gr_host_array(host, "image");
@@ -97,9 +106,7 @@ static gr_status write_png(gr_host *host, void *state)
     const char *path = path_for(state, gr_host_text(host, "folder"), name.data, &report);
     if (!path)
         return node_fail(host, GR_BAD_INPUT, "name", &report);
-    if (!write_colours(path, &colours, &report))
-        return node_fail(host, GR_FAILED, "folder", &report);
-    return GR_OK;
+    return gr_host_write_later(host, path, write_file);
 }
 
 static void close_writer(void *context)

@@ -31,7 +31,7 @@ static bool take_column(gr_host *host, const char *field, uint32_t rows, size_t 
     return false;
 }
 
-static gr_status write_splats(gr_host *host, void *context)
+static gr_status write_file(gr_host *host, const void *context, const char *path)
 {
     const writer_state *state = context;
     uint32_t count = gr_host_array(host, "means").shape[0];
@@ -43,12 +43,17 @@ static gr_status write_splats(gr_host *host, void *context)
         !take_column(host, "sh", count, SPLAT_SH_FLOATS, &splats.sh))
         return GR_BAD_INPUT;
     if (count == 0)
-        gr_host_say(host, GR_WARNING, "no splat is left, so %s is empty",
-                    gr_host_text(host, "path"));
+        gr_host_say(host, GR_WARNING, "no splat is left, so %s is empty", path);
     io_report report = node_report(host);
-    if (!splat_ply_write(gr_host_text(host, "path"), &state->frame, &splats, &report))
+    if (!splat_ply_write(path, &state->frame, &splats, &report))
         return node_fail(host, GR_FAILED, "path", &report);
     return GR_OK;
+}
+
+static gr_status write_splats(gr_host *host, void *state)
+{
+    (void)state;
+    return gr_host_write_later(host, gr_host_text(host, "path"), write_file);
 }
 
 static const gr_field fields[] = {

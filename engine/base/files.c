@@ -143,6 +143,17 @@ struct list gr_list_folder(struct arena *arena, const char *folder)
     return names;
 }
 
+const char *gr_cache_folder(struct context *context)
+{
+    const char *xdg = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (context->library.cache)
+        return context->library.cache;
+    if (xdg && *xdg)
+        return gr_format(&context->arena, "%s/graphrun", xdg);
+    return home && *home ? gr_format(&context->arena, "%s/.cache/graphrun", home) : NULL;
+}
+
 double gr_seconds(void)
 {
     struct timespec now;

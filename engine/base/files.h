@@ -20,6 +20,8 @@ const char *gr_join_path(struct arena *arena, const char *folder, const char *na
 bool gr_make_folders(struct arena *arena, const char *path);
 /* The names in a folder, sorted, without hidden ones. */
 struct list gr_list_folder(struct arena *arena, const char *folder);
+/* The library's own, else the user's; NULL for a user without a home. */
+const char *gr_cache_folder(struct context *context);
 
 double gr_seconds(void);
 

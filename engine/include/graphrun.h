@@ -169,6 +169,12 @@ void gr_host_give_text(gr_host *host, const char *field, const char *text);
 void gr_host_give_items(gr_host *host, const char *field, const gr_items *items);
 void gr_host_give_array(gr_host *host, const char *field, const gr_array *array);
 
+/* For `run`, once a call: has `write` called on another thread, where it sees the same inputs and
+ * clock. It runs alongside later calls and other writes, so it may only read of `state` what those
+ * leave alone. Writes to one path keep their order, and all end before any `finish`. */
+typedef gr_status gr_file_writer(gr_host *host, const void *state, const char *path);
+gr_status gr_host_write_later(gr_host *host, const char *path, gr_file_writer *write);
+
 /* Reports an error at the place where `field` is set (NULL: at the node) and returns `status`. */
 gr_status gr_host_fail(gr_host *host, gr_status status, const char *field, const char *format, ...)
     GR_PRINTF(4, 5);
@@ -180,7 +186,7 @@ void gr_host_say(gr_host *host, gr_severity severity, const char *format, ...) G
 typedef struct gr_library {
     const char *root;        /* holds graphs/, nodes/, shaders/ and the compiled kernels/ */
     const char *search_path; /* further folders of nodes and Slang modules, separated by ':' */
-    const char *cache;       /* for kernels compiled on demand; default $XDG_CACHE_HOME/graphrun */
+    const char *cache;       /* of kernels and pipelines; default $XDG_CACHE_HOME/graphrun */
     const char *compiler;    /* slangc; default: beside the library, $VULKAN_SDK, then PATH */
     const gr_host_node *const *host_nodes; /* ends with NULL */
     gr_log log;

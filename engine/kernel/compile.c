@@ -112,14 +112,8 @@ static bool read_entry(struct job *job, const char *folder, struct compiled_kern
 
 static const char *cache_folder(struct context *context)
 {
-    const char *xdg = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    if (context->library.cache)
-        return context->library.cache;
-    if (xdg && *xdg)
-        return gr_format(&context->arena, "%s/graphrun", xdg);
-    return home && *home ? gr_format(&context->arena, "%s/.cache/graphrun", home)
-                         : ".graphrun-cache";
+    const char *folder = gr_cache_folder(context);
+    return folder ? folder : ".graphrun-cache";
 }
 
 /* Runs a program without a shell. Returns what it printed, or NULL if it did not start. */

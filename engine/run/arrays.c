@@ -6,19 +6,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Between the host's row-major order and an interleaved buffer's, in a block of whole groups. */
-static void reorder(const gr_array *array, char *interleaved, bool to_host)
+enum { TOGETHER = 1 << INTERLEAVE_LOG2 };
+
+/* Between the host's row-major order and a piece of an interleaved buffer. That is made of lines,
+ * each with one element of 32 rows, and a piece may start and end anywhere in one. */
+static void reorder(const struct transfer *transfer, char *staged, uint64_t start, uint64_t bytes)
 {
-    const size_t together = 1 << INTERLEAVE_LOG2;
-    size_t size = array->element_size;
-    size_t width = array->shape[0] ? gr_array_bytes(array) / array->shape[0] / size : 0;
-    for (size_t row = 0; row < array->shape[0]; row++)
-        for (size_t k = 0; k < width; k++) {
-            char *dense = (char *)array->data + (row * width + k) * size;
-            char *stored = interleaved +
-                           ((row - row % together) * width + k * together + row % together) * size;
-            memcpy(to_host ? dense : stored, to_host ? stored : dense, size);
+    const gr_array *array = transfer->data;
+    uint64_t size = array->element_size;
+    uint64_t width = gr_array_bytes(array) / array->shape[0] / size;
+    for (uint64_t line = start / (TOGETHER * size); line * TOGETHER * size < start + bytes;
+         line++) {
+        uint64_t row = line / width * TOGETHER;
+        uint64_t column = line % width;
+        for (uint64_t at = line * TOGETHER * size; at < (line + 1) * TOGETHER * size;
+             at += size, row++) {
+            uint64_t first = MAX(at, start);
+            uint64_t end = MIN(at + size, start + bytes);
+            if (first >= end)
+                continue;
+            char *stored = staged + (first - start);
+            if (row < array->shape[0]) {
+                char *dense = (char *)array->data + (row * width + column) * size + (first - at);
+                memcpy(transfer->to_host ? dense : stored, transfer->to_host ? stored : dense,
+                       end - first);
+            } else if (!transfer->to_host) {
+                memset(stored, 0, end - first);
+            }
         }
+    }
 }
 
 bool gr_out_of_memory(const struct runner *runner)
@@ -27,41 +43,32 @@ bool gr_out_of_memory(const struct runner *runner)
     return false;
 }
 
-static bool transfer(struct runner *runner, const struct buffer *buffer, gr_clock clock,
-                     const gr_array *array, bool to_host)
+static bool move(struct runner *runner, const struct buffer *buffer, gr_clock clock,
+                 const gr_array *array, bool to_host)
 {
-    uint64_t offset = 0;
-    const struct memory *memory = gr_memory_of(runner, buffer, clock, &offset);
-    gr_array stored = *array;
+    struct transfer transfer = {&runner->device, .bytes = gr_array_bytes(array), array->data,
+                                to_host};
+    transfer.memory = gr_memory_of(runner, buffer, clock, &transfer.offset);
     if (buffer->interleaved) {
-        stored.shape[0] = (uint32_t)gr_round_up(array->shape[0], 1 << INTERLEAVE_LOG2);
-        stored.data = calloc(gr_array_bytes(&stored) + 1, 1);
-        if (!stored.data)
-            return gr_out_of_memory(runner);
-        if (!to_host)
-            reorder(array, stored.data, false);
+        gr_array stored = *array;
+        stored.shape[0] = (uint32_t)gr_round_up(array->shape[0], TOGETHER);
+        transfer.bytes = gr_array_bytes(&stored);
+        transfer.data = (void *)array;
+        transfer.arrange = reorder;
     }
-    bool moved =
-        to_host ? gr_download(&runner->device, memory, offset, stored.data, gr_array_bytes(&stored))
-                : gr_upload(&runner->device, memory, offset, stored.data, gr_array_bytes(&stored));
-    if (buffer->interleaved) {
-        if (to_host)
-            reorder(array, stored.data, true);
-        free(stored.data);
-    }
-    return moved;
+    return gr_transfer(transfer);
 }
 
 bool gr_read_array(struct runner *runner, const struct buffer *buffer, gr_clock clock,
                    const gr_array *array)
 {
-    return transfer(runner, buffer, clock, array, true);
+    return move(runner, buffer, clock, array, true);
 }
 
 bool gr_write_array(struct runner *runner, const struct buffer *buffer, gr_clock clock,
                     const gr_array *array)
 {
-    return transfer(runner, buffer, clock, array, false);
+    return move(runner, buffer, clock, array, false);
 }
 
 bool gr_new_array(struct runner *runner, const struct buffer *buffer, struct expr *const *shape,

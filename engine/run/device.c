@@ -240,6 +240,8 @@ static bool create_device(struct device *device, struct survey *survey)
 
 gr_status gr_device_open(struct device *device, const char *choice, bool allow_float_atomics)
 {
+    device->transfer_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    device->lane_freed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     VkPhysicalDevice physicals[MAX_DEVICES];
     uint32_t count = list_devices(device, physicals);
     if (count == 0)
@@ -277,7 +279,7 @@ gr_status gr_device_open(struct device *device, const char *choice, bool allow_f
 void gr_device_close(struct device *device)
 {
     if (device->handle) {
-        gr_release(device, &device->staging);
+        gr_close_lanes(device);
         device->vk.vkDestroyCommandPool(device->handle, device->commands, NULL);
         device->vk.vkDestroyDevice(device->handle, NULL);
     }

@@ -4,7 +4,10 @@
 
 #include "base/report.h"
 
+#include <pthread.h>
 #include <volk.h>
+
+enum { MAX_LANES = 8 };
 
 /* One buffer in an allocation of its own. */
 struct memory {
@@ -14,6 +17,14 @@ struct memory {
     uint64_t allocated_bytes; /* 0 outside the device's own heaps */
     uint64_t address;
     void *mapped;
+};
+
+/* A staging buffer, with what one thread needs to copy through it. */
+struct lane {
+    struct memory staging;
+    VkCommandBuffer commands;
+    VkFence done;
+    bool busy;
 };
 
 struct device {
@@ -35,8 +46,11 @@ struct device {
     uint32_t timestamp_bits;
 
     uint64_t bytes, peak_bytes;
-    struct memory staging;
     VkCommandBuffer transfer;
+    struct lane lanes[MAX_LANES];
+    uint32_t lane_count;
+    pthread_mutex_t transfer_lock;
+    pthread_cond_t lane_freed;
 };
 
 /* `choice` is an index or part of a name; NULL takes the best. Close also after a failure. */
@@ -45,7 +59,8 @@ void gr_device_close(struct device *device);
 /* True for VK_SUCCESS; otherwise reports what failed. */
 bool gr_vk_ok(const struct device *device, VkResult result, const char *doing);
 
-/* ---- memory.c: each reports its own failure. Transfers need an idle queue, and wait. ---- */
+/* ---- memory.c: each reports its own failure. Filling and moving need an idle queue, and wait.
+ * ---- */
 
 bool gr_allocate(struct device *device, struct memory *memory, uint64_t bytes, bool for_host,
                  const char *purpose);
@@ -53,6 +68,27 @@ void gr_release(struct device *device, struct memory *memory);
 bool gr_fill(struct device *device, const struct memory *memory, uint64_t bytes, uint32_t word);
 /* Moves the contents into a new allocation of `bytes`; what is new is zero. */
 bool gr_resize(struct device *device, struct memory *memory, uint64_t bytes, const char *purpose);
+/* These two report nothing. The first allocates `commands` if there are none yet. */
+VkResult gr_begin_transfer(struct device *device, VkCommandBuffer *commands);
+VkResult gr_submit_transfer(struct device *device, VkCommandBuffer commands, VkFence done);
+
+/* ---- transfer.c: each reports its own failure. Transfers need an idle queue, and wait. ---- */
+
+struct transfer {
+    struct device *device;
+    const struct memory *memory;
+    uint64_t offset, bytes;
+    void *data;
+    bool to_host;
+    bool among_others; /* other threads transfer too, through lanes that are open already */
+    /* Takes memcpy's place between `data` and a staged piece, on several threads at once. */
+    void (*arrange)(const struct transfer *transfer, char *staged, uint64_t start, uint64_t bytes);
+};
+
+/* Opens as many of them as are of use. */
+bool gr_open_lanes(struct device *device, uint32_t wanted);
+void gr_close_lanes(struct device *device);
+bool gr_transfer(struct transfer transfer);
 bool gr_upload(struct device *device, const struct memory *memory, uint64_t offset,
                const void *data, uint64_t bytes);
 bool gr_download(struct device *device, const struct memory *memory, uint64_t offset, void *data,

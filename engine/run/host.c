@@ -2,6 +2,8 @@
 
 #include "base/files.h"
 
+#include <string.h>
+
 static const struct binding *find(const gr_host *host, const char *field, uint32_t *index)
 {
     EACH (const struct binding, binding, host->node->bindings)
@@ -103,6 +105,23 @@ static gr_status conclude(gr_host *host, gr_status status)
 gr_status gr_call_host(gr_host *host, gr_status (*callback)(gr_host *, void *))
 {
     return callback ? conclude(host, callback(host, host->node->state)) : GR_OK;
+}
+
+gr_status gr_host_write_later(gr_host *host, const char *path, gr_file_writer *write)
+{
+    if (!host->arrays || host->later.write)
+        return gr_host_fail(host, GR_FAILED, NULL,
+                            "only `run` may leave a file for later, and one in each call");
+    host->later.path = strdup(path);
+    if (!host->later.path)
+        return gr_host_fail(host, GR_FAILED, NULL, "out of memory");
+    host->later.write = write;
+    return GR_OK;
+}
+
+gr_status gr_write_postponed(gr_host *host)
+{
+    return conclude(host, host->later.write(host, host->node->state, host->later.path));
 }
 
 gr_status gr_fill_item(const struct item_set *set, uint32_t item, void *data)

@@ -13,10 +13,16 @@ struct gr_host {
     double *numbers;  /* by field, during `run` */
     gr_array *arrays; /* likewise */
     gr_status status; /* of the last error reported */
+    struct {
+        char *path;
+        gr_file_writer *write;
+    } later;
 };
 
 /* Calls `callback` if there is one, and makes sure that a failure has been explained. */
 gr_status gr_call_host(gr_host *host, gr_status (*callback)(gr_host *, void *));
+/* Writes the file that the call left for later. */
+gr_status gr_write_postponed(gr_host *host);
 gr_status gr_fill_item(const struct item_set *set, uint32_t item, void *data);
 size_t gr_array_bytes(const gr_array *array);
 

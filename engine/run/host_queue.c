@@ -1,14 +1,8 @@
-/* Runs host ops in order on a worker thread, with copies of the data that they read. */
-#include "run/host.h"
-#include "run/runner.h"
+#include "run/host_queue.h"
 
 #include <stdlib.h>
 
-struct host_job {
-    gr_host host;
-    const struct op *op;
-    bool awaited; /* the submitting thread takes the outputs, and frees the job */
-};
+enum { MOST_CALLS = 8, WRITES_A_WRITER = 2, MOST_BYTES = 1 << 30 };
 
 static void free_job(struct host_job *job)
 {
@@ -16,10 +10,97 @@ static void free_job(struct host_job *job)
         free(job->host.arrays[i].data);
     free(job->host.arrays);
     free(job->host.numbers);
+    free(job->host.later.path);
     free(job);
 }
 
-static gr_status run_job(struct host_job *job)
+/* ---- With the lock held ---- */
+
+static void append(struct host_job **list, struct host_job *job)
+{
+    while (*list)
+        list = &(*list)->next;
+    *list = job;
+    job->next = NULL;
+}
+
+static void take_out(struct host_job **list, const struct host_job *job)
+{
+    while (*list != job)
+        list = &(*list)->next;
+    *list = job->next;
+}
+
+static void let_go(struct host_queue *queue, struct host_job *job, gr_status status)
+{
+    if (queue->status == GR_OK)
+        queue->status = status;
+    if (job->holders-- <= 1) {
+        queue->bytes -= job->bytes;
+        free_job(job);
+    }
+    pthread_cond_broadcast(&queue->finished);
+}
+
+/* The oldest write that no other to the same path comes before. */
+static struct host_job *next_write(const struct host_queue *queue)
+{
+    for (struct host_job *job = queue->writes; job; job = job->next) {
+        const struct host_job *first = queue->writes;
+        while (!gr_same(first->host.later.path, job->host.later.path))
+            first = first->next;
+        if (first == job && !job->writing)
+            return job;
+    }
+    return NULL;
+}
+
+/* A failure elsewhere loses no file that was handed over; a node's own ends its writing. */
+static void write_file(struct host_queue *queue, struct host_job *job)
+{
+    gr_status status = GR_OK;
+    job->writing = true;
+    if (job->host.node != queue->failed_writer) {
+        pthread_mutex_unlock(&queue->lock);
+        status = gr_write_postponed(&job->host);
+        pthread_mutex_lock(&queue->lock);
+    }
+    if (status != GR_OK)
+        queue->failed_writer = job->host.node;
+    take_out(&queue->writes, job);
+    queue->write_count--;
+    let_go(queue, job, status);
+}
+
+static void *write_files(void *argument)
+{
+    struct host_queue *queue = argument;
+    pthread_mutex_lock(&queue->lock);
+    for (struct host_job *job = next_write(queue); job || !queue->closing; job = next_write(queue))
+        if (job)
+            write_file(queue, job);
+        else
+            pthread_cond_wait(&queue->to_write, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+    return NULL;
+}
+
+static void hand_to_writers(struct host_queue *queue, struct host_job *job)
+{
+    append(&queue->writes, job);
+    queue->write_count++;
+    if (queue->writer_count < MIN(queue->write_count, queue->most_writers) &&
+        pthread_create(&queue->writers[queue->writer_count], NULL, write_files, queue) == 0)
+        queue->writer_count++;
+    if (queue->writer_count)
+        pthread_cond_signal(&queue->to_write);
+    else
+        write_file(queue, job);
+}
+
+/* ---- Without ---- */
+
+static gr_status call(struct host_job *job)
 {
     EACH (const struct binding, binding, job->op->bindings) {
         const struct item_set *set = binding->buffer ? binding->buffer->items : NULL;
@@ -32,121 +113,103 @@ static gr_status run_job(struct host_job *job)
     return gr_call_host(&job->host, job->op->type->host->run);
 }
 
-static void *work(void *argument)
+static void *make_calls(void *argument)
 {
     struct host_queue *queue = argument;
     pthread_mutex_lock(&queue->lock);
-    while (queue->done < queue->pushed || !queue->closing) {
-        if (queue->done == queue->pushed) {
-            pthread_cond_wait(&queue->changed, &queue->lock);
+    while (queue->calls || !queue->closing) {
+        struct host_job *job = queue->calls;
+        if (!job) {
+            pthread_cond_wait(&queue->to_call, &queue->lock);
             continue;
         }
-        struct host_job *job = queue->jobs[queue->done % HOST_JOBS];
         gr_status status = queue->status;
         pthread_mutex_unlock(&queue->lock);
         if (status == GR_OK)
-            status = run_job(job);
-        if (!job->awaited)
-            free_job(job);
+            status = call(job);
         pthread_mutex_lock(&queue->lock);
-        queue->status = status;
-        queue->done++;
-        pthread_cond_broadcast(&queue->changed);
+        queue->calls = job->next;
+        queue->call_count--;
+        if (status == GR_OK && job->host.later.write) {
+            pthread_cond_broadcast(&queue->finished);
+            hand_to_writers(queue, job);
+        } else {
+            let_go(queue, job, status);
+        }
     }
     pthread_mutex_unlock(&queue->lock);
     return NULL;
 }
 
-bool gr_start_host_queue(struct runner *runner)
+bool gr_start_host_queue(struct host_queue *queue, gr_log log)
 {
-    struct host_queue *queue = &runner->hosts;
-    *queue =
-        (struct host_queue){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-    queue->started = pthread_create(&queue->thread, NULL, work, queue) == 0;
+    *queue = (struct host_queue){.lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .to_call = PTHREAD_COND_INITIALIZER,
+                                 .to_write = PTHREAD_COND_INITIALIZER,
+                                 .finished = PTHREAD_COND_INITIALIZER,
+                                 /* Even on one core, a file may wait for the disk. */
+                                 .most_writers = MAX(gr_cores(), 2)};
+    queue->started = pthread_create(&queue->caller, NULL, make_calls, queue) == 0;
     if (!queue->started)
-        gr_say(runner->device.log, GR_ERROR, "no-thread", NOWHERE, "cannot start a thread");
+        gr_say(log, GR_ERROR, "no-thread", NOWHERE, "cannot start a thread");
     return queue->started;
+}
+
+void gr_wait_for_room(struct host_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    while (queue->call_count >= MOST_CALLS || queue->bytes >= MOST_BYTES ||
+           queue->write_count >= WRITES_A_WRITER * queue->most_writers)
+        pthread_cond_wait(&queue->finished, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+gr_status gr_push_job(struct host_queue *queue, struct host_job *job)
+{
+    bool awaited = job->awaited;
+    job->holders = 1 + awaited;
+    for (uint32_t i = 0; i < job->op->bindings.count; i++)
+        job->bytes += gr_array_bytes(&job->host.arrays[i]);
+    pthread_mutex_lock(&queue->lock);
+    append(&queue->calls, job);
+    queue->call_count++;
+    queue->bytes += job->bytes;
+    pthread_cond_signal(&queue->to_call);
+    while (awaited && queue->calls)
+        pthread_cond_wait(&queue->finished, &queue->lock);
+    gr_status status = queue->status;
+    pthread_mutex_unlock(&queue->lock);
+    return status;
+}
+
+void gr_drop_job(struct host_queue *queue, struct host_job *job)
+{
+    pthread_mutex_lock(&queue->lock);
+    let_go(queue, job, GR_OK);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+gr_status gr_wait_for_hosts(struct host_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    while (queue->calls || queue->writes)
+        pthread_cond_wait(&queue->finished, &queue->lock);
+    gr_status status = queue->status;
+    pthread_mutex_unlock(&queue->lock);
+    return status;
 }
 
 void gr_stop_host_queue(struct host_queue *queue)
 {
     if (!queue->started)
         return;
+    gr_wait_for_hosts(queue);
     pthread_mutex_lock(&queue->lock);
     queue->closing = true;
-    pthread_cond_broadcast(&queue->changed);
+    pthread_cond_broadcast(&queue->to_call);
+    pthread_cond_broadcast(&queue->to_write);
     pthread_mutex_unlock(&queue->lock);
-    pthread_join(queue->thread, NULL);
-}
-
-gr_status gr_wait_for_hosts(struct host_queue *queue)
-{
-    pthread_mutex_lock(&queue->lock);
-    while (queue->done < queue->pushed)
-        pthread_cond_wait(&queue->changed, &queue->lock);
-    gr_status status = queue->status;
-    pthread_mutex_unlock(&queue->lock);
-    return status;
-}
-
-static gr_status push(struct host_queue *queue, struct host_job *job)
-{
-    pthread_mutex_lock(&queue->lock);
-    while (queue->pushed - queue->done == HOST_JOBS)
-        pthread_cond_wait(&queue->changed, &queue->lock);
-    queue->jobs[queue->pushed++ % HOST_JOBS] = job;
-    gr_status status = queue->status;
-    pthread_cond_broadcast(&queue->changed);
-    pthread_mutex_unlock(&queue->lock);
-    return status;
-}
-
-static bool gather_inputs(struct runner *runner, struct host_job *job, const uint32_t *latches)
-{
-    gr_host *host = &job->host;
-    host->numbers = calloc(job->op->bindings.count + 1, sizeof(double));
-    host->arrays = calloc(job->op->bindings.count + 1, sizeof(gr_array));
-    if (!host->numbers || !host->arrays)
-        return gr_out_of_memory(runner);
-    EACH (const struct binding, binding, job->op->bindings) {
-        const struct buffer *buffer = binding->buffer;
-        if (binding->values[0])
-            host->numbers[binding_index] = gr_evaluate(binding->values[0], host->clock, latches);
-        if (!buffer)
-            continue;
-        gr_array *array = &host->arrays[binding_index];
-        if (!gr_new_array(runner, buffer, binding->shape, host->clock, latches, array))
-            return false;
-        job->awaited |= gr_writes(binding);
-        if (gr_reads(binding) && !buffer->items &&
-            !gr_read_array(runner, buffer, host->clock, array))
-            return false;
-    }
-    return true;
-}
-
-gr_status gr_serve_host(struct runner *runner, const struct op *op, gr_clock clock,
-                        const uint32_t *latches)
-{
-    struct host_job *job = calloc(1, sizeof *job);
-    if (!job) {
-        gr_out_of_memory(runner);
-        return GR_FAILED;
-    }
-    *job =
-        (struct host_job){{op->host, .clock = clock, .stats = gr_current_stats(runner)}, .op = op};
-    if (!gather_inputs(runner, job, latches)) {
-        free_job(job);
-        return GR_FAILED;
-    }
-    if (!job->awaited)
-        return push(&runner->hosts, job);
-    push(&runner->hosts, job);
-    gr_status status = gr_wait_for_hosts(&runner->hosts);
-    EACH (const struct binding, binding, op->bindings)
-        if (status == GR_OK && gr_writes(binding) &&
-            !gr_write_array(runner, binding->buffer, clock, &job->host.arrays[binding_index]))
-            status = GR_FAILED;
-    free_job(job);
-    return status;
+    pthread_join(queue->caller, NULL);
+    while (queue->writer_count)
+        pthread_join(queue->writers[--queue->writer_count], NULL);
 }

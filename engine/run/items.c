@@ -3,9 +3,8 @@
 #include "run/runner.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-enum { MAX_THREADS = 32, BLOCK_BYTES = 256 << 20 };
+enum { BLOCK_BYTES = 256 << 20 };
 
 struct upload {
     const struct item_set *set;
@@ -15,11 +14,8 @@ struct upload {
 };
 
 struct uploader {
-    struct device *device;
+    struct runner *runner;
     struct list uploads;
-    pthread_mutex_t lock; /* guards the device and what follows */
-    uint32_t next;
-    gr_status status;
 };
 
 static uint64_t padded_bytes(const struct item_set *set, uint32_t item)
@@ -52,35 +48,31 @@ static bool allocate_items(struct runner *runner, const struct buffer *buffer, s
     return true;
 }
 
-static void *work(void *argument)
+static gr_status upload_item(void *context, uint32_t index)
 {
-    struct uploader *uploader = argument;
-    pthread_mutex_lock(&uploader->lock);
-    while (uploader->status == GR_OK && uploader->next < uploader->uploads.count) {
-        const struct upload *upload = uploader->uploads.items[uploader->next++];
-        pthread_mutex_unlock(&uploader->lock);
-        uint64_t bytes = gr_item_bytes(upload->set, upload->item);
-        char *mapped = upload->block->mapped;
-        void *data = mapped ? mapped + upload->offset : malloc(bytes + 1);
-        gr_status status = data ? gr_fill_item(upload->set, upload->item, data) : GR_FAILED;
-        pthread_mutex_lock(&uploader->lock);
-        if (!data)
-            gr_say(uploader->device->log, GR_ERROR, "out-of-memory", NOWHERE, "out of memory");
-        if (status == GR_OK && !mapped &&
-            !gr_upload(uploader->device, upload->block, upload->offset, data, bytes))
-            status = GR_FAILED;
-        if (uploader->status == GR_OK)
-            uploader->status = status;
-        if (!mapped)
-            free(data);
+    const struct uploader *uploader = context;
+    const struct upload *upload = uploader->uploads.items[index];
+    if (upload->block->mapped)
+        return gr_fill_item(upload->set, upload->item,
+                            (char *)upload->block->mapped + upload->offset);
+    uint64_t bytes = gr_item_bytes(upload->set, upload->item);
+    void *data = malloc(bytes + 1);
+    if (!data) {
+        gr_out_of_memory(uploader->runner);
+        return GR_FAILED;
     }
-    pthread_mutex_unlock(&uploader->lock);
-    return NULL;
+    gr_status status = gr_fill_item(upload->set, upload->item, data);
+    if (status == GR_OK &&
+        !gr_transfer((struct transfer){&uploader->runner->device, upload->block, upload->offset,
+                                       bytes, data, .among_others = true}))
+        status = GR_FAILED;
+    free(data);
+    return status;
 }
 
 gr_status gr_upload_items(struct runner *runner)
 {
-    struct uploader uploader = {.device = &runner->device, .lock = PTHREAD_MUTEX_INITIALIZER};
+    struct uploader uploader = {.runner = runner};
     EACH (const struct op, op, runner->graph->ops)
         EACH (const struct binding, binding, op->bindings) {
             const struct buffer *buffer = binding->buffer;
@@ -88,14 +80,12 @@ gr_status gr_upload_items(struct runner *runner)
                 !allocate_items(runner, buffer, &uploader.uploads))
                 return GR_FAILED;
         }
-    pthread_t threads[MAX_THREADS];
-    long wanted =
-        MIN(sysconf(_SC_NPROCESSORS_ONLN), (long)MIN(uploader.uploads.count, MAX_THREADS)) - 1;
-    long started = 0;
-    while (started < wanted && pthread_create(&threads[started], NULL, work, &uploader) == 0)
-        started++;
-    work(&uploader);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
-    return uploader.status;
+    struct crew crew = {upload_item, &uploader, .tasks = uploader.uploads.count};
+    if (!gr_open_lanes(&runner->device, crew.tasks))
+        return GR_FAILED;
+    gr_start_crew(&crew, gr_cores());
+    gr_status status = gr_finish_crew(&crew);
+    /* Where host and device share their memory, open lanes would add to the steps' peak. */
+    gr_close_lanes(&runner->device);
+    return status;
 }

@@ -1,9 +1,5 @@
-/* Device memory, and the transfers that happen between submissions. */
+/* Device memory: allocating, filling and moving it between submissions. */
 #include "run/device.h"
-
-#include <string.h>
-
-enum { STAGING_BYTES = 4 << 20 };
 
 static uint32_t find_memory_type(const struct device *device, uint32_t allowed, bool for_host)
 {
@@ -82,47 +78,45 @@ void gr_release(struct device *device, struct memory *memory)
     *memory = (struct memory){0};
 }
 
-static bool begin_transfer(struct device *device)
+VkResult gr_begin_transfer(struct device *device, VkCommandBuffer *commands)
 {
     VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                         .commandPool = device->commands,
                                         .commandBufferCount = 1};
     VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    VkResult result = device->transfer ? VK_SUCCESS
-                                       : device->vk.vkAllocateCommandBuffers(device->handle, &info,
-                                                                             &device->transfer);
-    if (result == VK_SUCCESS)
-        result = device->vk.vkBeginCommandBuffer(device->transfer, &begin);
-    return gr_vk_ok(device, result, "recording a transfer");
+    VkResult result = *commands
+                          ? VK_SUCCESS
+                          : device->vk.vkAllocateCommandBuffers(device->handle, &info, commands);
+    return result == VK_SUCCESS ? device->vk.vkBeginCommandBuffer(*commands, &begin) : result;
 }
 
-static bool end_transfer(struct device *device)
+VkResult gr_submit_transfer(struct device *device, VkCommandBuffer commands, VkFence done)
 {
     const struct VolkDeviceTable *vk = &device->vk;
     VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
                                VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
-    vk->vkCmdPipelineBarrier(device->transfer, VK_PIPELINE_STAGE_TRANSFER_BIT,
+    vk->vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
                              VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
                              &barrier, 0, NULL, 0, NULL);
     VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                            .commandBufferCount = 1,
-                           .pCommandBuffers = &device->transfer};
-    VkResult result = vk->vkEndCommandBuffer(device->transfer);
-    if (result == VK_SUCCESS)
-        result = vk->vkQueueSubmit(device->queue, 1, &submit, VK_NULL_HANDLE);
-    if (result == VK_SUCCESS)
-        result = vk->vkQueueWaitIdle(device->queue);
-    return gr_vk_ok(device, result, "transferring data");
+                           .pCommandBuffers = &commands};
+    VkResult result = vk->vkEndCommandBuffer(commands);
+    return result == VK_SUCCESS ? vk->vkQueueSubmit(device->queue, 1, &submit, done) : result;
 }
 
-static bool copy(struct device *device, const struct memory *from, const struct memory *to,
-                 VkBufferCopy region)
+static bool begin_transfer(struct device *device)
 {
-    if (!begin_transfer(device))
-        return false;
-    device->vk.vkCmdCopyBuffer(device->transfer, from->buffer, to->buffer, 1, &region);
-    return end_transfer(device);
+    return gr_vk_ok(device, gr_begin_transfer(device, &device->transfer), "recording a transfer");
+}
+
+static bool end_transfer(struct device *device)
+{
+    VkResult result = gr_submit_transfer(device, device->transfer, VK_NULL_HANDLE);
+    if (result == VK_SUCCESS)
+        result = device->vk.vkQueueWaitIdle(device->queue);
+    return gr_vk_ok(device, result, "transferring data");
 }
 
 bool gr_fill(struct device *device, const struct memory *memory, uint64_t bytes, uint32_t word)
@@ -151,38 +145,4 @@ bool gr_resize(struct device *device, struct memory *memory, uint64_t bytes, con
     gr_release(device, memory);
     *memory = resized;
     return moved;
-}
-
-static bool have_staging(struct device *device)
-{
-    return device->staging.buffer ||
-           gr_allocate(device, &device->staging, STAGING_BYTES, true, "transfers");
-}
-
-bool gr_upload(struct device *device, const struct memory *memory, uint64_t offset,
-               const void *data, uint64_t bytes)
-{
-    for (uint64_t done = 0; done < bytes; done += STAGING_BYTES) {
-        VkBufferCopy region = {.dstOffset = offset + done,
-                               .size = MIN(bytes - done, (uint64_t)STAGING_BYTES)};
-        if (!have_staging(device))
-            return false;
-        memcpy(device->staging.mapped, (const char *)data + done, region.size);
-        if (!copy(device, &device->staging, memory, region))
-            return false;
-    }
-    return true;
-}
-
-bool gr_download(struct device *device, const struct memory *memory, uint64_t offset, void *data,
-                 uint64_t bytes)
-{
-    for (uint64_t done = 0; done < bytes; done += STAGING_BYTES) {
-        VkBufferCopy region = {.srcOffset = offset + done,
-                               .size = MIN(bytes - done, (uint64_t)STAGING_BYTES)};
-        if (!have_staging(device) || !copy(device, memory, &device->staging, region))
-            return false;
-        memcpy((char *)data + done, device->staging.mapped, region.size);
-    }
-    return true;
 }

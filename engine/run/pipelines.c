@@ -1,8 +1,9 @@
-/* Specializes each kernel for its op and the device. */
+/* Specializes each kernel for its op and the device, and compiles them on all cores. */
 #include "kernel/ports.h"
 #include "run/runner.h"
 #include "run/spirv.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { PUSH_CONSTANT_BYTES = 64, DEVICE_CONSTANTS = 4 };
@@ -70,28 +71,34 @@ static bool check_group_size(const struct device *device, const struct node_type
     return false;
 }
 
-static bool create_pipeline(struct runner *runner, const struct node_type *kernel,
-                            struct specialization constants, VkPipeline *pipeline)
+static VkResult create_module(const struct device *device, const struct source *spirv,
+                              VkShaderModule *module)
 {
-    struct device *device = &runner->device;
-    const char *doing = gr_format(runner->arena, "compiling '%s' for the device", kernel->path);
-    if (!check_group_size(device, kernel))
-        return false;
-    size_t length = kernel->spirv->size / 4;
-    uint32_t *code = gr_alloc(runner->arena, length + 2, sizeof(uint32_t));
-    memcpy(code, kernel->spirv->text, length * 4);
-    length = gr_adapt_spirv(code, length, device->float_atomics);
-    VkShaderModuleCreateInfo module_info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                            .codeSize = length * 4,
-                                            .pCode = code};
-    VkShaderModule module = VK_NULL_HANDLE;
-    if (!gr_vk_ok(device,
-                  device->vk.vkCreateShaderModule(device->handle, &module_info, NULL, &module),
-                  doing))
-        return false;
+    size_t length = spirv->size / 4;
+    uint32_t *code = calloc(length + 2, sizeof(uint32_t));
+    if (!code)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    memcpy(code, spirv->text, length * 4);
+    VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                     .codeSize =
+                                         gr_adapt_spirv(code, length, device->float_atomics) * 4,
+                                     .pCode = code};
+    VkResult result = device->vk.vkCreateShaderModule(device->handle, &info, NULL, module);
+    free(code);
+    return result;
+}
 
-    VkSpecializationInfo specialization = {constants.count, constants.entries,
-                                           constants.count * sizeof(uint32_t), constants.values};
+static gr_status compile(void *context, uint32_t index)
+{
+    const struct runner *runner = context;
+    const struct device *device = &runner->device;
+    struct pipeline *pipeline = runner->pipelines.items[index];
+    const struct node_type *kernel = pipeline->kernel;
+    VkShaderModule module = VK_NULL_HANDLE;
+    pipeline->result = create_module(device, kernel->spirv, &module);
+    if (pipeline->result != VK_SUCCESS)
+        return GR_FAILED;
+
     VkPipelineShaderStageRequiredSubgroupSizeCreateInfo width = {
         VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, NULL,
         device->subgroup};
@@ -106,12 +113,12 @@ static bool create_pipeline(struct runner *runner, const struct node_type *kerne
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .module = module,
                   .pName = "main",
-                  .pSpecializationInfo = &specialization},
+                  .pSpecializationInfo = &pipeline->constants},
         .layout = runner->layout};
-    VkResult result = device->vk.vkCreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info,
-                                                          NULL, pipeline);
+    pipeline->result = device->vk.vkCreateComputePipelines(
+        device->handle, runner->pipeline_cache.handle, 1, &info, NULL, &pipeline->handle);
     device->vk.vkDestroyShaderModule(device->handle, module, NULL);
-    return gr_vk_ok(device, result, doing);
+    return pipeline->result == VK_SUCCESS ? GR_OK : GR_FAILED;
 }
 
 /* Every kernel has one uniform block, at its own offset in the frame. */
@@ -153,33 +160,64 @@ static bool create_layout(struct runner *runner)
     return true;
 }
 
-bool gr_create_pipelines(struct runner *runner)
+static const struct pipeline *ask_for(struct runner *runner, const struct node_type *kernel,
+                                      struct list bindings)
 {
-    struct gr_graph *graph = runner->graph;
-    struct specialization plain = specialize(runner, (struct list){0});
-    if (!create_layout(runner) ||
-        !create_pipeline(runner, gr_engine_kernel(&graph->context, "begin"), plain,
-                         &runner->begin_pipeline) ||
-        !create_pipeline(runner, gr_engine_kernel(&graph->context, "latch"), plain,
-                         &runner->latch_pipeline))
-        return false;
-    struct specialization *constants = gr_alloc(runner->arena, graph->ops.count, sizeof *constants);
-    EACH (const struct op, op, graph->ops) {
-        if (op->kind != OP_DISPATCH)
-            continue;
-        struct op_state *state = &runner->ops[op_index];
-        constants[op_index] = specialize(runner, op->bindings);
-        for (uint32_t i = 0; i < op_index && !state->pipeline; i++)
-            if (((const struct op *)graph->ops.items[i])->kind == OP_DISPATCH &&
-                ((const struct op *)graph->ops.items[i])->type->spirv == op->type->spirv &&
-                memcmp(constants[i].values, constants[op_index].values,
-                       constants[i].count * sizeof(uint32_t)) == 0)
-                state->pipeline = runner->ops[i].pipeline;
-        state->owns_pipeline = !state->pipeline;
-        if (state->owns_pipeline &&
-            !create_pipeline(runner, op->type, constants[op_index], &state->pipeline))
+    struct specialization constants = specialize(runner, bindings);
+    size_t bytes = constants.count * sizeof(uint32_t);
+    EACH (const struct pipeline, known, runner->pipelines)
+        if (known->kernel->spirv == kernel->spirv && known->constants.dataSize == bytes &&
+            memcmp(known->constants.pData, constants.values, bytes) == 0)
+            return known;
+    struct pipeline *pipeline = NEW(runner->arena, struct pipeline);
+    pipeline->kernel = kernel;
+    pipeline->constants =
+        (VkSpecializationInfo){constants.count, constants.entries, bytes, constants.values};
+    gr_push(runner->arena, &runner->pipelines, pipeline);
+    return pipeline;
+}
+
+static const struct pipeline *ask_for_own(struct runner *runner, const char *name)
+{
+    return ask_for(runner, gr_engine_kernel(&runner->graph->context, name), (struct list){0});
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    size_t first = (*(const struct pipeline *const *)a)->kernel->spirv->size;
+    size_t second = (*(const struct pipeline *const *)b)->kernel->spirv->size;
+    return (first < second) - (first > second);
+}
+
+bool gr_start_pipelines(struct runner *runner)
+{
+    runner->begin_pipeline = ask_for_own(runner, "begin");
+    runner->latch_pipeline = ask_for_own(runner, "latch");
+    EACH (const struct op, op, runner->graph->ops)
+        if (op->kind == OP_DISPATCH)
+            runner->ops[op_index].pipeline = ask_for(runner, op->type, op->bindings);
+    EACH (const struct pipeline, pipeline, runner->pipelines)
+        if (!check_group_size(&runner->device, pipeline->kernel))
             return false;
-    }
+    if (!create_layout(runner))
+        return false;
+    /* The slowest one decides when all are done. */
+    qsort(runner->pipelines.items, runner->pipelines.count, sizeof(void *), largest_first);
+    gr_load_pipeline_cache(runner);
+    runner->compilers = (struct crew){compile, runner, .tasks = runner->pipelines.count};
+    gr_start_crew(&runner->compilers, gr_cores());
+    return true;
+}
+
+bool gr_finish_pipelines(struct runner *runner)
+{
+    gr_finish_crew(&runner->compilers);
+    EACH (const struct pipeline, pipeline, runner->pipelines)
+        if (pipeline->result != VK_SUCCESS)
+            return gr_vk_ok(
+                &runner->device, pipeline->result,
+                gr_format(runner->arena, "compiling '%s' for the device", pipeline->kernel->path));
+    gr_save_pipeline_cache(runner);
     return true;
 }
 
@@ -187,11 +225,10 @@ void gr_destroy_pipelines(struct runner *runner)
 {
     const struct VolkDeviceTable *vk = &runner->device.vk;
     VkDevice handle = runner->device.handle;
-    for (uint32_t i = 0; runner->ops && i < runner->graph->ops.count; i++)
-        if (runner->ops[i].owns_pipeline)
-            vk->vkDestroyPipeline(handle, runner->ops[i].pipeline, NULL);
-    vk->vkDestroyPipeline(handle, runner->begin_pipeline, NULL);
-    vk->vkDestroyPipeline(handle, runner->latch_pipeline, NULL);
+    gr_dismiss_crew(&runner->compilers);
+    EACH (const struct pipeline, pipeline, runner->pipelines)
+        vk->vkDestroyPipeline(handle, pipeline->handle, NULL);
+    vk->vkDestroyPipelineCache(handle, runner->pipeline_cache.handle, NULL);
     vk->vkDestroyDescriptorPool(handle, runner->descriptors, NULL);
     vk->vkDestroyPipelineLayout(handle, runner->layout, NULL);
     vk->vkDestroyDescriptorSetLayout(handle, runner->set_layout, NULL);

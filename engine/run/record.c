@@ -25,7 +25,7 @@ struct recorder {
     VkCommandBuffer commands;
     struct pass_addresses addresses;
     uint32_t first_query;
-    VkPipeline bound;
+    const struct pipeline *bound;
 };
 
 static void barrier(const struct recorder *recorder, enum visibility visibility)
@@ -47,16 +47,17 @@ static void barrier(const struct recorder *recorder, enum visibility visibility)
                                        NULL);
 }
 
-static void bind(struct recorder *recorder, VkPipeline pipeline)
+static void bind(struct recorder *recorder, const struct pipeline *pipeline)
 {
     if (pipeline != recorder->bound)
         recorder->vk->vkCmdBindPipeline(recorder->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
-                                        pipeline);
+                                        pipeline->handle);
     recorder->bound = pipeline;
 }
 
 /* The engine's two kernels are dispatched directly: they must run even after an overflow. */
-static void dispatch_directly(struct recorder *recorder, VkPipeline pipeline, uint32_t groups)
+static void dispatch_directly(struct recorder *recorder, const struct pipeline *pipeline,
+                              uint32_t groups)
 {
     bind(recorder, pipeline);
     recorder->vk->vkCmdPushConstants(recorder->commands, recorder->runner->layout,

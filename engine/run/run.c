@@ -53,13 +53,14 @@ static gr_status prepare(struct runner *runner)
     gr_lay_out_frames(runner);
     if (gr_report_too_large(runner, gr_place(graph)))
         return GR_FAILED;
-    /* Items first: a wrong input file should not have to wait for the kernels. */
+    if (!create_ring(runner) || !gr_start_pipelines(runner))
+        return GR_FAILED;
     status = gr_upload_items(runner);
     if (status != GR_OK)
         return status;
-    bool ready = create_ring(runner) && gr_create_pipelines(runner) && gr_prepare_timing(runner) &&
-                 gr_prepare_debugging(runner) && gr_apply_plan(runner) &&
-                 gr_start_host_queue(runner);
+    bool ready = gr_prepare_timing(runner) && gr_prepare_debugging(runner) &&
+                 gr_apply_plan(runner) && gr_finish_pipelines(runner) &&
+                 gr_start_host_queue(&runner->hosts, device->log);
     return ready ? GR_OK : GR_FAILED;
 }
 

@@ -4,11 +4,10 @@
 
 #include "compile/graph.h"
 #include "run/device.h"
+#include "run/host_queue.h"
 #include "run/sampler.h"
 
-#include <pthread.h>
-
-enum { SLOTS = 8 /* passes in flight */, HOST_JOBS = 4 };
+enum { SLOTS = 8 /* passes in flight */ };
 
 /* Words of the control buffer, and of the copy of it at the start of each slot. */
 enum { STATUS_OVERFLOW = 0 /* 1 + the index of the latch */, STATUS_LATCHES = 1 };
@@ -18,10 +17,17 @@ struct cursor {
     gr_clock clock;
 };
 
+/* A kernel with its constants, which all ops that agree in both share. */
+struct pipeline {
+    VkPipeline handle;
+    const struct node_type *kernel;
+    VkSpecializationInfo constants;
+    VkResult result;
+};
+
 /* What a run adds to an op. Offsets count words of the section's frame. */
 struct op_state {
-    VkPipeline pipeline;
-    bool owns_pipeline;
+    const struct pipeline *pipeline;
     uint32_t arguments; /* of the indirect dispatch */
     uint32_t block;     /* the uniform block; for a latch, its program */
     struct list fills;  /* what the host writes in each pass */
@@ -52,14 +58,10 @@ struct pass {
     uint32_t *options; /* by choice: the variant that was chosen last */
 };
 
-struct host_queue {
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    struct host_job *jobs[HOST_JOBS];
-    uint64_t pushed, done;
-    gr_status status;
-    bool started, closing;
+struct pipeline_cache {
+    VkPipelineCache handle;
+    const char *path;
+    uint64_t checksum; /* of what was loaded */
 };
 
 struct runner {
@@ -84,7 +86,10 @@ struct runner {
     VkDescriptorPool descriptors;
     VkDescriptorSet set;
     VkPipelineLayout layout;
-    VkPipeline begin_pipeline, latch_pipeline;
+    struct list pipelines;
+    const struct pipeline *begin_pipeline, *latch_pipeline;
+    struct pipeline_cache pipeline_cache;
+    struct crew compilers;
     VkQueryPool queries;
     uint32_t slot_queries;
     VkSemaphore timeline;
@@ -139,8 +144,14 @@ void gr_lay_out_frames(struct runner *runner);
 void gr_write_frame(struct runner *runner, const struct pass *pass, uint32_t *destination);
 
 /* ---- pipelines.c ---- */
-bool gr_create_pipelines(struct runner *runner);
+/* Compiles on other threads, until gr_finish_pipelines or gr_destroy_pipelines. */
+bool gr_start_pipelines(struct runner *runner);
+bool gr_finish_pipelines(struct runner *runner);
 void gr_destroy_pipelines(struct runner *runner);
+
+/* ---- pipeline_cache.c ---- */
+void gr_load_pipeline_cache(struct runner *runner);
+void gr_save_pipeline_cache(struct runner *runner);
 
 /* ---- record.c ---- */
 /* Records the first time that a pattern of active ops is seen. NULL after an error. */
@@ -155,13 +166,10 @@ bool gr_prepare_timing(struct runner *runner);
 bool gr_read_timestamps(struct runner *runner, const struct pass *pass, uint32_t slot);
 void gr_print_profile(struct runner *runner, FILE *out);
 
-/* ---- host_queue.c ---- */
-bool gr_start_host_queue(struct runner *runner);
+/* ---- serve.c ---- */
 /* Hands a finished pass's data to a host op. Waits for it only if it has outputs. */
 gr_status gr_serve_host(struct runner *runner, const struct op *op, gr_clock clock,
                         const uint32_t *latches);
-gr_status gr_wait_for_hosts(struct host_queue *queue);
-void gr_stop_host_queue(struct host_queue *queue);
 
 /* ---- loop.c ---- */
 struct span gr_span_of(const struct gr_graph *graph, enum phase phase);

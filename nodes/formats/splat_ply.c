@@ -4,6 +4,7 @@
 #include "formats/file.h"
 #include "formats/ply.h"
 
+#include <fcntl.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -20,6 +21,8 @@ enum {
     ROTATION = SCALE + 3,
     COLUMNS = ROTATION + 4,
 };
+
+enum { BLOCK_ROWS = 16384 };
 
 /* Stands in for the infinite logit that converters write for an opacity of exactly 0 or 1. */
 static const double saturated_logit = 20;
@@ -175,22 +178,78 @@ bool splat_ply_read(const char *path, const scene_frame *frame, splat_set *splat
     return ok;
 }
 
-/* Returns whether the row can be written. */
-static bool make_row(const splat_set *splats, size_t index, const scene_frame *frame,
-                     double row[COLUMNS])
+typedef struct row_maker {
+    const splat_set *splats;
+    const scene_frame *frame;
+    double log_unit;
+} row_maker;
+
+/* C leaves it undefined to narrow what does not fit. */
+static float narrow(double value)
 {
-    double log_unit = log(frame->unit);
+    return fabs(value) <= FLT_MAX ? (float)value : NAN;
+}
+
+static void place_row(const row_maker *maker, size_t index, float mean[3], float scale[3])
+{
+    const splat_set *splats = maker->splats;
     for (size_t axis = 0; axis < 3; axis++) {
-        row[MEAN + axis] = frame->origin[axis] + frame->unit * splats->means[3 * index + axis];
-        row[NORMAL + axis] = 0;
-        row[SCALE + axis] = splats->log_scales[3 * index + axis] + log_unit;
+        mean[axis] = narrow(maker->frame->origin[axis] +
+                            maker->frame->unit * splats->means[3 * index + axis]);
+        scale[axis] = narrow(splats->log_scales[3 * index + axis] + maker->log_unit);
     }
-    for (size_t i = 0; i < 4; i++)
-        row[ROTATION + i] = splats->rotations[4 * index + i];
+}
+
+/* Without a branch, so that compilers take several at a time. */
+static inline unsigned count_not_finite(const float *values, size_t count)
+{
+    unsigned found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += !(fabsf(values[i]) <= FLT_MAX);
+    return found;
+}
+
+static bool is_writable(const row_maker *maker, size_t index)
+{
+    const splat_set *splats = maker->splats;
+    float placed[6];
+    place_row(maker, index, placed, placed + 3);
+    return !count_not_finite(placed, 6) && !count_not_finite(splats->rotations + 4 * index, 4) &&
+           isfinite(splats->opacity_logits[index]) &&
+           !count_not_finite(splats->sh + SPLAT_SH_FLOATS * index, SPLAT_SH_FLOATS);
+}
+
+/* Leaves the normals as they are. */
+static void make_row(const row_maker *maker, size_t index, float row[COLUMNS])
+{
+    const splat_set *splats = maker->splats;
+    place_row(maker, index, row + MEAN, row + SCALE);
+    memcpy(row + ROTATION, splats->rotations + 4 * index, 4 * sizeof(float));
     row[OPACITY] = splats->opacity_logits[index];
-    for (size_t i = 0; i < SPLAT_SH_FLOATS; i++)
-        row[sh_column(i)] = splats->sh[SPLAT_SH_FLOATS * index + i];
-    return fits_float(row);
+    const float *sh = splats->sh + SPLAT_SH_FLOATS * index;
+    for (size_t channel = 0; channel < 3; channel++) {
+        row[SH_DC + channel] = sh[channel];
+        for (size_t k = 0; k < REST_PER_CHANNEL; k++)
+            row[SH_REST + channel * REST_PER_CHANNEL + k] = sh[3 * (k + 1) + channel];
+    }
+    if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+        for (size_t column = 0; column < COLUMNS; column++)
+            bytes_put_little_endian_float((uint8_t *)(row + column), row[column]);
+}
+
+static void write_rows(const row_maker *maker, bool all_writable, float (*block)[COLUMNS],
+                       FILE *stream)
+{
+    for (size_t index = 0; index < maker->splats->count && !ferror(stream);) {
+        size_t rows = 0;
+        for (; rows < BLOCK_ROWS && index < maker->splats->count; index++)
+            if (all_writable || is_writable(maker, index))
+                make_row(maker, index, block[rows++]);
+        off_t start = ftello(stream);
+        fwrite(block, sizeof *block, rows, stream);
+        /* Linux then starts on the disk's share, which would else all wait for the commit. */
+        posix_fadvise(fileno(stream), start, (off_t)(rows * sizeof *block), POSIX_FADV_DONTNEED);
+    }
 }
 
 static void write_header(FILE *stream, uint32_t count, bool antialiased)
@@ -221,26 +280,23 @@ static void warn_if_coarse(const char *path, const scene_frame *frame, io_report
 bool splat_ply_write(const char *path, const scene_frame *frame, const splat_set *splats,
                      io_report *report)
 {
-    double row[COLUMNS] = {0};
+    const row_maker maker = {splats, frame, log(frame->unit)};
     uint32_t count = 0;
     for (size_t index = 0; index < splats->count; index++)
-        count += make_row(splats, index, frame, row);
+        count += is_writable(&maker, index);
     warn_of_left_out(path, count, splats->count, report);
     warn_if_coarse(path, frame, report);
 
+    float(*block)[COLUMNS] = report_calloc(report, BLOCK_ROWS, sizeof *block);
     output_file file;
-    if (!output_open(&file, path, report))
-        return false;
-    write_header(file.stream, count, splats->antialiased);
-    for (size_t index = 0; index < splats->count && !ferror(file.stream); index++) {
-        if (!make_row(splats, index, frame, row))
-            continue;
-        uint8_t bytes[COLUMNS * sizeof(float)];
-        for (size_t column = 0; column < COLUMNS; column++)
-            bytes_put_little_endian_float(bytes + column * sizeof(float), (float)row[column]);
-        fwrite(bytes, sizeof bytes, 1, file.stream);
+    bool ok = block && output_open(&file, path, report);
+    if (ok) {
+        write_header(file.stream, count, splats->antialiased);
+        write_rows(&maker, count == splats->count, block, file.stream);
+        ok = output_commit(&file, report);
     }
-    return output_commit(&file, report);
+    free(block);
+    return ok;
 }
 
 void splat_set_free(splat_set *splats)

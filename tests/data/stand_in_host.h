@@ -117,6 +117,11 @@ void gr_host_give_array(gr_host *host, const char *field, const gr_array *array)
     new_value(host, field)->array = *array;
 }
 
+gr_status gr_host_write_later(gr_host *host, const char *path, gr_file_writer *write)
+{
+    return write(host, host->state, path);
+}
+
 gr_status gr_host_fail(gr_host *host, gr_status status, const char *field, const char *format, ...)
 {
     if (field)
