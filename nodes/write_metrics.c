@@ -94,11 +94,11 @@ static void put_metrics(FILE *stream, gr_host *host, const metrics_state *state,
         {0},
     };
     const json_number counters[] = {
-        {"submissions", (double)stats->submissions},
-        {"recordings", (double)stats->recordings},
-        {"replays", (double)stats->replays},
-        {"drains", (double)stats->drains},
-        {0},
+        {"submissions", (double)stats->submissions}, {"recordings", (double)stats->recordings},
+        {"replays", (double)stats->replays},         {"drains", (double)stats->drains},
+        {"gpu_idle_share", stats->gpu_idle_share},   {"host_core_share", stats->host_core_share},
+        {"load_seconds", stats->load_seconds},       {"device_seconds", stats->device_seconds},
+        {"setup_seconds", stats->setup_seconds},     {0},
     };
     fputc('{', stream);
     put_numbers(stream, "  ", results);

@@ -15,7 +15,7 @@ static const char USAGE[] =
     "usage: graphrun GRAPH.yaml [NAME=VALUE...]          run a graph\n"
     "       graphrun check GRAPH.yaml [NAME=VALUE...]    report its errors, without running\n"
     "       graphrun plan GRAPH.yaml [NAME=VALUE...]     print its order, barriers and memory\n"
-    "       graphrun profile GRAPH.yaml [NAME=VALUE...]  run it, and print GPU time per node\n"
+    "       graphrun profile GRAPH.yaml [NAME=VALUE...]  run it, and print where the time goes\n"
     "       graphrun gradcheck GRAPH.yaml [...]          test its gradients by finite differences\n"
     "       graphrun init graph|loss|strategy [NAME]     write a starting point that runs\n"
     "       graphrun nodes [NAME]                        list the nodes, or describe one\n"
@@ -39,6 +39,7 @@ static const char USAGE[] =
     "                    print a number, or write it to logs/ (default: every step)\n"
     "                    STEPS is like 0,100,50% or every=100,from=10% or final\n"
     "  --debug           stop at the first NaN or access out of bounds, and name the node\n"
+    "  --trace=FILE      with profile: write a timeline that Perfetto opens\n"
     "  --dot             with plan: print the graph for Graphviz\n"
     "  --markdown        with nodes: describe them all on one page\n"
     "  --device=N|NAME   the device with that number, or that text in its name\n"
@@ -85,6 +86,11 @@ static gr_status parse_option(struct command *command, char ***argument)
     const char *log = option_value("--log", argument);
     if (log)
         return probes_add_log(&command->probes, log);
+    const char *trace = option_value("--trace", argument);
+    if (trace) {
+        command->run.trace = trace;
+        return *trace ? GR_OK : usage_error("a file must follow", text);
+    }
     const char *device = option_value("--device", argument);
     const char *capacity = device ? NULL : option_value("--capacity", argument);
     if (device) {
@@ -222,6 +228,8 @@ static gr_status execute(struct command *command)
     }
     if (command->dot && strcmp(words[0], "plan") != 0)
         return usage_error("--dot goes with plan, not with", words[0]);
+    if (command->run.trace && strcmp(words[0], "profile") != 0)
+        return usage_error("--trace goes with profile, not with", words[0]);
     if (command->markdown && strcmp(words[0], "nodes") != 0)
         return usage_error("--markdown goes with nodes, not with", words[0]);
 

@@ -154,9 +154,19 @@ const char *gr_cache_folder(struct context *context)
     return home && *home ? gr_format(&context->arena, "%s/.cache/graphrun", home) : NULL;
 }
 
-double gr_seconds(void)
+static double read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+double gr_seconds(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+double gr_processor_seconds(void)
+{
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }

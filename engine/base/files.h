@@ -24,5 +24,6 @@ struct list gr_list_folder(struct arena *arena, const char *folder);
 const char *gr_cache_folder(struct context *context);
 
 double gr_seconds(void);
+double gr_processor_seconds(void); /* of all the process's threads */
 
 #endif

@@ -67,9 +67,13 @@ typedef struct gr_stats {
     uint64_t device_bytes; /* Vulkan memory allocated now, in the device's own heaps */
     uint64_t peak_device_bytes; /* and the most at any time */
     uint64_t submissions;
-    uint64_t recordings; /* patterns of active nodes recorded into command buffers */
-    uint64_t replays;    /* submissions repeated because a capacity was too small */
-    uint64_t drains;     /* times the queue was emptied, to grow memory or to serve a host node */
+    uint64_t recordings;   /* patterns of active nodes recorded into command buffers */
+    uint64_t replays;      /* submissions repeated because a capacity was too small */
+    uint64_t drains;       /* times the queue was emptied, to grow memory or to serve a host node */
+    double gpu_idle_share; /* of the steps' time on the GPU, spent between passes; NaN: unknown */
+    double host_core_share; /* the process's CPU time over the steps' time; NaN until they end */
+    /* Before the first step: the graph and its files; Vulkan; kernels, items and set-up nodes. */
+    double load_seconds, device_seconds, setup_seconds;
 } gr_stats;
 
 /* ---- Host nodes ---- */
@@ -238,6 +242,7 @@ gr_status gr_library_compile(const gr_library *library, const char *path);
 typedef struct gr_run_params {
     const char *device;    /* an index or part of a name; default: the best one */
     FILE *profile;         /* time every node, and print the table here */
+    const char *trace;     /* with `profile`: the path of a Chrome trace to write */
     bool no_float_atomics; /* behave as a device without float atomic add does */
     uint32_t max_groups;   /* fold dispatches at this many workgroups, below the device's limit */
 } gr_run_params;

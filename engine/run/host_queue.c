@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_CALLS = 8, WRITES_A_WRITER = 2, MOST_BYTES = 1 << 30 };
+enum { MOST_CALLS = 32, WRITES_A_WRITER = 2, MOST_BYTES = 1 << 30 };
 
 static void free_job(struct host_job *job)
 {
@@ -155,13 +155,17 @@ bool gr_start_host_queue(struct host_queue *queue, gr_log log)
     return queue->started;
 }
 
-void gr_wait_for_room(struct host_queue *queue)
+bool gr_wait_for_room(struct host_queue *queue)
 {
+    bool waited = false;
     pthread_mutex_lock(&queue->lock);
     while (queue->call_count >= MOST_CALLS || queue->bytes >= MOST_BYTES ||
-           queue->write_count >= WRITES_A_WRITER * queue->most_writers)
+           queue->write_count >= WRITES_A_WRITER * queue->most_writers) {
         pthread_cond_wait(&queue->finished, &queue->lock);
+        waited = true;
+    }
     pthread_mutex_unlock(&queue->lock);
+    return waited;
 }
 
 gr_status gr_push_job(struct host_queue *queue, struct host_job *job)

@@ -32,8 +32,9 @@ struct host_queue {
 };
 
 bool gr_start_host_queue(struct host_queue *queue, gr_log log);
-/* Waits until the jobs in hand are few and small enough for another to be made. */
-void gr_wait_for_room(struct host_queue *queue);
+/* Waits until the jobs in hand are few and small enough for another to be made. True if it had to.
+ */
+bool gr_wait_for_room(struct host_queue *queue);
 /* Takes the job over, unless it is awaited: then it has run on return, and the caller drops it.
  * Gives the first failure of any job so far. */
 gr_status gr_push_job(struct host_queue *queue, struct host_job *job);

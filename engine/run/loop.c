@@ -1,7 +1,9 @@
 /* Submits passes ahead of the GPU, retires them in order, and replays after an overflow. */
 #include "base/files.h"
+#include "run/doze.h"
 #include "run/runner.h"
 
+#include <math.h>
 #include <string.h>
 
 gr_stats gr_current_stats(const struct runner *runner)
@@ -11,7 +13,17 @@ gr_stats gr_current_stats(const struct runner *runner)
     stats.device_bytes = runner->device.bytes;
     stats.peak_device_bytes = runner->device.peak_bytes;
     stats.total_seconds = gr_seconds() - runner->graph->load_time;
+    stats.gpu_idle_share =
+        runner->gpu_clock.busy > 0
+            ? runner->gpu_clock.idle / (runner->gpu_clock.idle + runner->gpu_clock.busy)
+            : NAN;
     return stats;
+}
+
+void gr_note_delay(struct runner *runner, enum delay_kind kind, const char *subject)
+{
+    if (kind > runner->delay.kind)
+        runner->delay = (struct delay){kind, subject};
 }
 
 static const struct section *section_at(const struct runner *runner, uint32_t index)
@@ -89,13 +101,44 @@ bool gr_submit(struct runner *runner, VkCommandBuffer commands)
     return true;
 }
 
-static bool submit_pass(struct runner *runner, const struct pass *pass, uint32_t slot)
+/* Also true after an error, which the wait that follows reports. */
+static bool has_finished(const struct runner *runner, uint64_t count)
+{
+    const struct device *device = &runner->device;
+    uint64_t finished = 0;
+    return device->vk.vkGetSemaphoreCounterValue(device->handle, runner->timeline, &finished) !=
+               VK_SUCCESS ||
+           finished >= count;
+}
+
+static bool submit_pass(struct runner *runner, struct pass *pass, uint32_t slot)
 {
     uint32_t *words = gr_slot_words(runner, slot);
     words[STATUS_OVERFLOW] = 0;
     gr_write_frame(runner, pass, words + runner->status_words);
-    return (!runner->graph->debug || gr_poison_arenas(runner)) &&
-           gr_submit(runner, gr_commands_for(runner, pass, slot));
+    if (runner->graph->debug && !gr_poison_arenas(runner))
+        return false;
+    VkCommandBuffer commands = gr_commands_for(runner, pass, slot);
+    gr_note_delay(runner, DELAY_LATE, NULL);
+    bool starved = runner->profile && has_finished(runner, runner->submitted);
+    pass->delay = starved ? runner->delay : (struct delay){0};
+    runner->delay = (struct delay){0};
+    return gr_submit(runner, commands);
+}
+
+/* Sleeps until the oldest pass has finished, if those behind it keep the GPU busy meanwhile. */
+static void doze(struct runner *runner)
+{
+    /* The driver's own wait takes over after this many, as it notices a lost device. */
+    enum { MOST_NAPS = 500 };
+    double queued = 0;
+    for (uint64_t i = runner->retired + 1; i < runner->submitted; i++)
+        queued += runner->frames[runner->passes[i % SLOTS].cursor.section].quickest;
+    /* One late waking must not end all dozing. */
+    runner->oversleep *= 0.9;
+    double nap = gr_nap_seconds(queued, runner->oversleep);
+    for (int i = 0; nap > 0 && i < MOST_NAPS && !has_finished(runner, runner->retired + 1); i++)
+        runner->oversleep = fmax(runner->oversleep, gr_nap(nap));
 }
 
 bool gr_wait_for_pass(struct runner *runner, uint64_t count)
@@ -117,6 +160,7 @@ bool gr_grow_and_rewind(struct runner *runner, const struct pass *pass, const ui
     runner->retired = runner->submitted;
     runner->cursor = pass->cursor;
     copy_options(runner, runner->options, pass->options);
+    gr_note_delay(runner, DELAY_REPLAY, latch->source->name);
     runner->stats.replays++;
     runner->stats.drains++;
     return !gr_report_too_large(runner, gr_grow(runner->graph, latch->source, needed)) &&
@@ -129,15 +173,18 @@ static gr_status retire_oldest(struct runner *runner)
     const struct pass *pass = &runner->passes[slot];
     const struct section *section = section_at(runner, pass->cursor.section);
     const uint32_t *status = gr_slot_words(runner, slot);
+    doze(runner);
     if (!gr_wait_for_pass(runner, ++runner->retired))
         return GR_FAILED;
     if (runner->graph->debug && !gr_check_faults(runner, pass->cursor.clock))
+        return GR_FAILED;
+    if (!gr_read_timestamps(runner, pass, slot))
         return GR_FAILED;
     if (status[STATUS_OVERFLOW])
         return gr_grow_and_rewind(runner, pass, status) ? GR_OK : GR_FAILED;
     if (section->phase == PHASE_STEP)
         runner->stats.step_seconds = gr_seconds() - runner->steps_began;
-    gr_status result = gr_read_timestamps(runner, pass, slot) ? GR_OK : GR_FAILED;
+    gr_status result = GR_OK;
     EACH (const struct op, op, section->ops)
         if (result == GR_OK && pass->active[op_index] &&
             (runner->graph->checks_gradients ? gr_feeds_back(op) : op->kind == OP_HOST))
@@ -164,14 +211,8 @@ struct span gr_span_of(const struct gr_graph *graph, enum phase phase)
     return span;
 }
 
-gr_status gr_run_span(struct runner *runner, struct span span)
+static gr_status run_passes(struct runner *runner, struct span span)
 {
-    if (span.first == span.end)
-        return GR_OK;
-    runner->cursor = (struct cursor){span.first, gr_first_clock(runner->graph, span.phase)};
-    if (span.phase == PHASE_STEP)
-        runner->steps_began = gr_seconds();
-
     bool draining = false;
     for (;;) {
         uint64_t in_flight = runner->submitted - runner->retired;
@@ -195,4 +236,21 @@ gr_status gr_run_span(struct runner *runner, struct span span)
         }
         gr_advance(runner, span);
     }
+}
+
+gr_status gr_run_span(struct runner *runner, struct span span)
+{
+    gr_stats *stats = &runner->stats;
+    double processor_seconds = gr_processor_seconds();
+    if (span.phase == PHASE_STEP) {
+        runner->steps_began = gr_seconds();
+        stats->setup_seconds = runner->steps_began - runner->graph->load_time -
+                               stats->load_seconds - stats->device_seconds;
+    }
+    runner->cursor = (struct cursor){span.first, gr_first_clock(runner->graph, span.phase)};
+    gr_status status = span.first == span.end ? GR_OK : run_passes(runner, span);
+    if (span.phase == PHASE_STEP && stats->step_seconds > 0)
+        stats->host_core_share =
+            (gr_processor_seconds() - processor_seconds) / (gr_seconds() - runner->steps_began);
+    return status;
 }

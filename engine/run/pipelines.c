@@ -193,6 +193,8 @@ bool gr_start_pipelines(struct runner *runner)
 {
     runner->begin_pipeline = ask_for_own(runner, "begin");
     runner->latch_pipeline = ask_for_own(runner, "latch");
+    if (runner->params.profile)
+        runner->bandwidth_pipeline = ask_for_own(runner, "bandwidth");
     EACH (const struct op, op, runner->graph->ops)
         if (op->kind == OP_DISPATCH)
             runner->ops[op_index].pipeline = ask_for(runner, op->type, op->bindings);

@@ -66,19 +66,20 @@ static void dispatch_directly(struct recorder *recorder, const struct pipeline *
     recorder->vk->vkCmdDispatch(recorder->commands, groups, 1, 1);
 }
 
-static void timestamp(const struct recorder *recorder, const struct op_state *state, uint32_t which)
+/* Written once all earlier commands have finished. */
+static void timestamp(const struct recorder *recorder, uint32_t query)
 {
-    if (state->query)
+    if (recorder->runner->queries)
         recorder->vk->vkCmdWriteTimestamp(recorder->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                          recorder->runner->queries,
-                                          recorder->first_query + state->query - 1 + which);
+                                          recorder->runner->queries, recorder->first_query + query);
 }
 
 static void record_op(struct recorder *recorder, const struct op *op)
 {
     struct runner *runner = recorder->runner;
     const struct op_state *state = &runner->ops[op->position];
-    timestamp(recorder, state, 0);
+    if (state->query)
+        timestamp(recorder, state->query);
     if (op->kind == OP_LATCH) {
         recorder->addresses.program = state->block;
         dispatch_directly(recorder, runner->latch_pipeline, 1);
@@ -90,7 +91,8 @@ static void record_op(struct recorder *recorder, const struct op *op)
         recorder->vk->vkCmdDispatchIndirect(recorder->commands, runner->device_frame.buffer,
                                             (VkDeviceSize)state->arguments * 4);
     }
-    timestamp(recorder, state, 1);
+    if (state->query)
+        timestamp(recorder, state->query + 1);
 }
 
 static struct recorder recorder_for(struct runner *runner, const struct section *section,
@@ -116,6 +118,7 @@ static void begin_pass(struct recorder *recorder, const struct section *section)
     if (frame->queries)
         recorder->vk->vkCmdResetQueryPool(recorder->commands, runner->queries,
                                           recorder->first_query, frame->queries);
+    timestamp(recorder, 0);
     dispatch_directly(recorder, runner->begin_pipeline, frame->size / BEGIN_GROUP_WORDS + 1);
 }
 
@@ -144,6 +147,7 @@ static VkResult record(struct runner *runner, const struct section *section, con
             pending = TO_ARGUMENTS;
     }
     barrier(&recorder, TO_EVERYONE);
+    timestamp(&recorder, 1);
     return recorder.vk->vkEndCommandBuffer(commands);
 }
 
@@ -169,6 +173,7 @@ VkCommandBuffer gr_commands_for(struct runner *runner, const struct pass *pass, 
         result = record(runner, section, pass->active, i, recording->commands[i]);
     gr_push(runner->arena, &frame->recordings, recording);
     runner->stats.recordings++;
+    gr_note_delay(runner, DELAY_RECORDING, NULL);
     return gr_vk_ok(device, result, "recording commands") ? recording->commands[slot]
                                                           : VK_NULL_HANDLE;
 }

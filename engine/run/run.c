@@ -1,8 +1,9 @@
 /* A run from start to end: prepare the device, go through the phases, clean up. */
+#include "base/files.h"
 #include "kernel/ports.h"
-#include "run/host.h"
-#include "run/runner.h"
+#include "profile/profile.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Past this many workgroups on an axis a dispatch is folded, whatever the device allows. */
@@ -37,8 +38,11 @@ static gr_status prepare(struct runner *runner)
 {
     struct gr_graph *graph = runner->graph;
     struct device *device = &runner->device;
+    double loaded = gr_seconds();
     gr_status status =
         gr_device_open(device, runner->params.device, !runner->params.no_float_atomics);
+    runner->stats.load_seconds = loaded - graph->load_time;
+    runner->stats.device_seconds = gr_seconds() - loaded;
     if (status != GR_OK)
         return status;
     runner->max_groups =
@@ -55,11 +59,14 @@ static gr_status prepare(struct runner *runner)
         return GR_FAILED;
     if (!create_ring(runner) || !gr_start_pipelines(runner))
         return GR_FAILED;
+    /* A profile first measures the bandwidth, alone and while the memory is still free. */
+    if (runner->params.profile && !(gr_finish_pipelines(runner) && gr_begin_profile(runner)))
+        return GR_FAILED;
     status = gr_upload_items(runner);
     if (status != GR_OK)
         return status;
     bool ready = gr_prepare_timing(runner) && gr_prepare_debugging(runner) &&
-                 gr_apply_plan(runner) && gr_finish_pipelines(runner) &&
+                 gr_apply_plan(runner) && (runner->profile || gr_finish_pipelines(runner)) &&
                  gr_start_host_queue(&runner->hosts, device->log);
     return ready ? GR_OK : GR_FAILED;
 }
@@ -92,22 +99,29 @@ static gr_status call_hosts(struct runner *runner, bool finishing)
 static gr_status run_phases(struct runner *runner, void *unused)
 {
     (void)unused;
-    gr_status status = GR_OK;
+    /* Only now, as the trace may go into a folder that a host node has just made. */
+    gr_status status = runner->profile && runner->params.trace
+                           ? gr_open_trace(&runner->profile->trace, runner->params.trace,
+                                           runner->device.properties.deviceName, runner->device.log)
+                           : GR_OK;
     for (enum phase phase = 0; phase < PHASE_COUNT && status == GR_OK; phase++)
         status = gr_run_span(runner, gr_span_of(runner->graph, phase));
     if (status == GR_OK)
         status = gr_wait_for_hosts(&runner->hosts);
     if (status == GR_OK)
         status = call_hosts(runner, true);
-    if (status == GR_OK && runner->params.profile)
-        gr_print_profile(runner, runner->params.profile);
-    return status;
+    if (status != GR_OK || !runner->profile)
+        return status;
+    gr_print_profile(runner, runner->params.profile);
+    return gr_close_trace(&runner->profile->trace);
 }
 
 static void clean_up(struct runner *runner)
 {
     struct device *device = &runner->device;
     gr_stop_host_queue(&runner->hosts);
+    if (runner->profile)
+        gr_close_trace(&runner->profile->trace);
     if (device->handle) {
         device->vk.vkDeviceWaitIdle(device->handle);
         gr_destroy_pipelines(runner);
@@ -137,7 +151,7 @@ gr_status gr_with_runner(struct gr_graph *graph, const gr_run_params *params, gr
                          gr_status (*work)(struct runner *runner, void *argument), void *argument)
 {
     struct runner runner = {graph, &graph->context.arena, params ? *params : (gr_run_params){0},
-                            .device.log = graph->context.library.log};
+                            .device.log = graph->context.library.log, .stats.host_core_share = NAN};
     gr_status status =
         gr_guard(&graph->context, prepare_and_work, &(struct task){&runner, work, argument});
     if (stats)

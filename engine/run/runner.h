@@ -7,7 +7,7 @@
 #include "run/host_queue.h"
 #include "run/sampler.h"
 
-enum { SLOTS = 8 /* passes in flight */ };
+enum { SLOTS = 16 /* passes in flight */ };
 
 /* Words of the control buffer, and of the copy of it at the start of each slot. */
 enum { STATUS_OVERFLOW = 0 /* 1 + the index of the latch */, STATUS_LATCHES = 1 };
@@ -31,9 +31,7 @@ struct op_state {
     uint32_t arguments; /* of the indirect dispatch */
     uint32_t block;     /* the uniform block; for a latch, its program */
     struct list fills;  /* what the host writes in each pass */
-    uint32_t query;     /* 1 + the first of its two timestamps; 0 when it is not timed */
-    double seconds;
-    uint64_t runs;
+    uint32_t query;     /* the first of its two timestamps, which follow the pass's; 0: none */
 };
 
 /* A frame holds all the arguments of a section. Each pass copies one from its slot to the device,
@@ -44,6 +42,7 @@ struct frame {
     uint32_t argument_words;
     uint32_t queries;
     struct list recordings;
+    double quickest; /* seconds: see doze.h */
 };
 
 /* The sections of one phase, and the step at which it ends. */
@@ -52,8 +51,33 @@ struct span {
     uint32_t first, end, end_step;
 };
 
+/* Why the GPU may have had to wait for a pass. Of several causes, the last in this list counts. */
+enum delay_kind {
+    DELAY_NONE, /* the pass was queued in time */
+    DELAY_LATE,
+    DELAY_RECORDING,
+    DELAY_HOST_NODE,
+    DELAY_REPLAY,
+    DELAY_KINDS
+};
+
+struct delay {
+    enum delay_kind kind;
+    const char *subject; /* the host node, or the count that grew */
+};
+
+/* Where the last pass ended on the GPU, and how the steps' time there was spent. */
+struct gpu_clock {
+    bool running;
+    enum phase phase;
+    uint64_t ticks;
+    double seconds; /* since the first pass began */
+    double busy, idle;
+};
+
 struct pass {
     struct cursor cursor;
+    struct delay delay;
     bool *active;      /* by the op's place in its section */
     uint32_t *options; /* by choice: the variant that was chosen last */
 };
@@ -87,7 +111,7 @@ struct runner {
     VkDescriptorSet set;
     VkPipelineLayout layout;
     struct list pipelines;
-    const struct pipeline *begin_pipeline, *latch_pipeline;
+    const struct pipeline *begin_pipeline, *latch_pipeline, *bandwidth_pipeline;
     struct pipeline_cache pipeline_cache;
     struct crew compilers;
     VkQueryPool queries;
@@ -103,6 +127,10 @@ struct runner {
     struct host_queue hosts;
     gr_stats stats;
     double steps_began;
+    struct gpu_clock gpu_clock;
+    struct delay delay; /* since the last submission */
+    double oversleep;
+    struct profile *profile; /* NULL in a plain run */
 };
 
 static inline uint32_t *gr_slot_words(const struct runner *runner, uint32_t slot)
@@ -164,7 +192,11 @@ VkCommandBuffer gr_commands_for_op(struct runner *runner, const struct section *
 /* ---- timing.c ---- */
 bool gr_prepare_timing(struct runner *runner);
 bool gr_read_timestamps(struct runner *runner, const struct pass *pass, uint32_t slot);
-void gr_print_profile(struct runner *runner, FILE *out);
+bool gr_create_timestamps(const struct device *device, uint32_t count, VkQueryPool *queries);
+bool gr_read_ticks(const struct device *device, VkQueryPool queries, uint32_t first,
+                   uint64_t ticks[2]);
+/* Allows for a counter that wraps. 0 if `to` is the earlier. */
+double gr_seconds_between(const struct device *device, uint64_t from, uint64_t to);
 
 /* ---- serve.c ---- */
 /* Hands a finished pass's data to a host op. Waits for it only if it has outputs. */
@@ -180,6 +212,7 @@ bool gr_prepare_pass(struct runner *runner, struct pass *pass);
 bool gr_submit(struct runner *runner, VkCommandBuffer commands);
 bool gr_wait_for_pass(struct runner *runner, uint64_t count);
 bool gr_grow_and_rewind(struct runner *runner, const struct pass *pass, const uint32_t *status);
+void gr_note_delay(struct runner *runner, enum delay_kind kind, const char *subject);
 gr_stats gr_current_stats(const struct runner *runner);
 
 /* ---- run.c ---- */

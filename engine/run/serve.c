@@ -30,7 +30,8 @@ static bool gather_inputs(struct runner *runner, struct host_job *job, const uin
 gr_status gr_serve_host(struct runner *runner, const struct op *op, gr_clock clock,
                         const uint32_t *latches)
 {
-    gr_wait_for_room(&runner->hosts);
+    if (gr_wait_for_room(&runner->hosts) || gr_op_drains(op))
+        gr_note_delay(runner, DELAY_HOST_NODE, op->name);
     struct host_job *job = calloc(1, sizeof *job);
     if (!job) {
         gr_out_of_memory(runner);

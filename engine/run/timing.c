@@ -1,7 +1,31 @@
-/* GPU timestamps, for choosing variants and for `graphrun profile`. */
-#include "run/runner.h"
+/* GPU timestamps: two around every pass, and two around each op that is a variant or profiled. */
+#include "profile/profile.h"
+#include "run/doze.h"
 
-#include <string.h>
+bool gr_create_timestamps(const struct device *device, uint32_t count, VkQueryPool *queries)
+{
+    VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                  .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                  .queryCount = count};
+    return gr_vk_ok(device, device->vk.vkCreateQueryPool(device->handle, &info, NULL, queries),
+                    "making timestamps");
+}
+
+bool gr_read_ticks(const struct device *device, VkQueryPool queries, uint32_t first,
+                   uint64_t ticks[2])
+{
+    VkResult result = device->vk.vkGetQueryPoolResults(
+        device->handle, queries, first, 2, 2 * sizeof *ticks, ticks, sizeof *ticks,
+        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    return gr_vk_ok(device, result, "reading timestamps");
+}
+
+double gr_seconds_between(const struct device *device, uint64_t from, uint64_t to)
+{
+    uint64_t mask = UINT64_MAX >> (64 - device->timestamp_bits);
+    uint64_t ticks = (to - from) & mask;
+    return ticks > mask / 2 ? 0 : (double)ticks * device->properties.limits.timestampPeriod * 1e-9;
+}
 
 bool gr_prepare_timing(struct runner *runner)
 {
@@ -14,95 +38,90 @@ bool gr_prepare_timing(struct runner *runner)
         sampler->count = device->timestamp_bits ? choice->options.count : 1;
         sampler->arms = gr_alloc(runner->arena, sampler->count, sizeof(struct arm));
     }
-    EACH (const struct op, op, graph->ops) {
-        struct frame *frame = &runner->frames[op->section->index];
-        if (device->timestamp_bits && op->kind != OP_HOST &&
-            (op->choice || runner->params.profile)) {
-            runner->ops[op->position].query = frame->queries + 1;
-            frame->queries += 2;
-            runner->slot_queries = MAX(runner->slot_queries, frame->queries);
-        }
+    if (!device->timestamp_bits)
+        return true;
+    EACH (const struct section, section, graph->sections) {
+        struct frame *frame = &runner->frames[section->index];
+        frame->queries = 2;
+        EACH (const struct op, op, section->ops)
+            if (op->kind != OP_HOST && (op->choice || runner->params.profile)) {
+                runner->ops[op->position].query = frame->queries;
+                frame->queries += 2;
+            }
+        runner->slot_queries = MAX(runner->slot_queries, frame->queries);
     }
-    VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                  .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                  .queryCount = runner->slot_queries * SLOTS};
     return !runner->slot_queries ||
-           gr_vk_ok(device,
-                    device->vk.vkCreateQueryPool(device->handle, &info, NULL, &runner->queries),
-                    "making timestamps");
+           gr_create_timestamps(device, runner->slot_queries * SLOTS, &runner->queries);
+}
+
+/* Moves the clock on to a pass's start. Returns the idle time, of which none lies between phases.
+ */
+static double reach(struct runner *runner, enum phase phase, uint64_t ticks)
+{
+    struct gpu_clock *clock = &runner->gpu_clock;
+    double gap = clock->running ? gr_seconds_between(&runner->device, clock->ticks, ticks) : 0;
+    double idle = phase == clock->phase ? gap : 0;
+    clock->running = true;
+    clock->phase = phase;
+    clock->ticks = ticks;
+    clock->seconds += gap;
+    return idle;
+}
+
+/* Returns when the pass began. */
+static double time_pass(struct runner *runner, const struct pass *pass, const uint64_t ticks[2])
+{
+    const struct section *section = runner->graph->sections.items[pass->cursor.section];
+    struct frame *frame = &runner->frames[section->index];
+    struct gpu_clock *clock = &runner->gpu_clock;
+    double idle = reach(runner, section->phase, ticks[0]);
+    double seconds = gr_seconds_between(&runner->device, ticks[0], ticks[1]);
+    struct interval time = {clock->seconds, clock->seconds + seconds};
+    clock->ticks = ticks[1];
+    clock->seconds = time.greatest;
+    if (section->phase == PHASE_STEP) {
+        clock->idle += idle;
+        clock->busy += seconds;
+    }
+    frame->quickest = gr_follow_quickest(frame->quickest, seconds);
+    if (runner->profile)
+        gr_profile_pass(runner, pass, time, idle);
+    return time.least;
 }
 
 bool gr_read_timestamps(struct runner *runner, const struct pass *pass, uint32_t slot)
 {
-    struct device *device = &runner->device;
+    const struct device *device = &runner->device;
     const struct section *section = runner->graph->sections.items[pass->cursor.section];
+    const uint32_t *latches = gr_slot_words(runner, slot) + STATUS_LATCHES;
+    uint32_t first = slot * runner->slot_queries;
+    uint64_t pass_ticks[2] = {0};
+    if (!runner->queries)
+        return true;
+    if (!gr_read_ticks(device, runner->queries, first, pass_ticks))
+        return false;
+    /* What a replay throws away counts as idle, also at the very start of a phase. */
+    if (gr_slot_words(runner, slot)[STATUS_OVERFLOW]) {
+        if (!runner->gpu_clock.running || runner->gpu_clock.phase != section->phase)
+            reach(runner, section->phase, pass_ticks[0]);
+        return true;
+    }
+    double began = time_pass(runner, pass, pass_ticks);
     EACH (const struct op, op, section->ops) {
-        struct op_state *state = &runner->ops[op->position];
-        if (!pass->active[op_index] || !state->query)
-            continue;
+        uint32_t query = runner->ops[op->position].query;
         uint64_t ticks[2] = {0};
-        VkResult result = device->vk.vkGetQueryPoolResults(
-            device->handle, runner->queries, slot * runner->slot_queries + state->query - 1, 2,
-            sizeof ticks, ticks, sizeof ticks[0],
-            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-        if (!gr_vk_ok(device, result, "reading timestamps"))
+        if (!pass->active[op_index] || !query)
+            continue;
+        if (!gr_read_ticks(device, runner->queries, first + query, ticks))
             return false;
-        uint64_t elapsed = (ticks[1] - ticks[0]) & (UINT64_MAX >> (64 - device->timestamp_bits));
-        double seconds = (double)elapsed * device->properties.limits.timestampPeriod * 1e-9;
-        state->seconds += seconds;
-        state->runs++;
+        double start = began + gr_seconds_between(device, pass_ticks[0], ticks[0]);
+        double seconds = gr_seconds_between(device, ticks[0], ticks[1]);
         if (op->choice)
             gr_sampler_observe(&runner->samplers[op->choice->index], op->option, seconds,
-                               gr_evaluate(op->work, pass->cursor.clock,
-                                           gr_slot_words(runner, slot) + STATUS_LATCHES));
+                               gr_evaluate(op->work, pass->cursor.clock, latches));
+        if (runner->profile)
+            gr_profile_op(runner, op, pass->cursor.clock, latches,
+                          (struct interval){start, start + seconds});
     }
     return true;
-}
-
-/* The graph's own node that an op belongs to. The engine's clears and latches form two more. */
-static size_t node_name_length(const struct op *op)
-{
-    return strcspn(op->name, "/: ");
-}
-
-static bool same_node(const struct op *a, const struct op *b)
-{
-    return a->timing.phase == b->timing.phase && node_name_length(a) == node_name_length(b) &&
-           memcmp(a->name, b->name, node_name_length(a)) == 0;
-}
-
-static void print_node(struct runner *runner, const struct op *first, double total, FILE *out)
-{
-    double seconds = 0;
-    EACH (const struct op, op, runner->graph->ops) {
-        if (same_node(op, first) && op->position < first->position)
-            return;
-        seconds += same_node(op, first) ? runner->ops[op->position].seconds : 0;
-    }
-    if (seconds == 0)
-        return;
-    fprintf(out, "%-62.*s %9.3f %5.1f%%\n", (int)node_name_length(first), first->name, seconds,
-            100 * seconds / total);
-    /* Single ops are listed where they matter. */
-    EACH (const struct op, op, runner->graph->ops) {
-        const struct op_state *state = &runner->ops[op->position];
-        if (same_node(op, first) &&
-            (state->seconds >= 0.002 * total || (op->choice && state->runs)))
-            fprintf(out, "  %-60s %9.3f %5.1f%% %8llu %9.1f\n", op->name, state->seconds,
-                    100 * state->seconds / total, (unsigned long long)state->runs,
-                    1e6 * state->seconds / (double)state->runs);
-    }
-}
-
-void gr_print_profile(struct runner *runner, FILE *out)
-{
-    double total = 0;
-    EACH (const struct op, op, runner->graph->ops)
-        total += op->timing.phase == PHASE_STEP ? runner->ops[op->position].seconds : 0;
-    fprintf(out, "%-62s %9s %6s %8s %9s\n", "GPU time in the steps", "seconds", "share", "runs",
-            "us a run");
-    EACH (const struct op, op, runner->graph->ops)
-        if (op->timing.phase == PHASE_STEP)
-            print_node(runner, op, total, out);
-    fprintf(out, "%-62s %9.3f of %.3f on the clock\n", "all", total, runner->stats.step_seconds);
 }

@@ -294,7 +294,8 @@ static const char *metrics_for(const double (*scores)[2], uint32_t count)
     gr_host *host = create_with_path(&write_metrics_node, path);
     host->clock = (gr_clock){.step = 500, .steps = 500};
     host->stats =
-        (gr_stats){"A \"GPU\"\\\n", 1.25, 2.5, 1, 5000000000, .submissions = 501, 3, 2, 4};
+        (gr_stats){"A \"GPU\"\\\n", 1.25, 2.5, 1,   5000000000, .submissions = 501, 3, 2, 4, NAN,
+                   0.125,           0.25, 0.5, 0.75};
     gr_host_give_number(host, "train_views", 14);
     gr_host_give_number(host, "test_views", count);
     gr_host_give_number(host, "image_bytes", 4096);
@@ -323,7 +324,9 @@ static void metrics_hold_the_means_or_null(void **state)
                         "  \"train_views\": 14,\n  \"test_views\": 2,\n"
                         "  \"device\": \"A \\\"GPU\\\"\\\\\\u000a\",\n  \"engine\": {\n"
                         "    \"submissions\": 501,\n    \"recordings\": 3,\n    \"replays\": 2,\n"
-                        "    \"drains\": 4\n  }\n}\n");
+                        "    \"drains\": 4,\n    \"gpu_idle_share\": null,\n"
+                        "    \"host_core_share\": 0.125,\n    \"load_seconds\": 0.25,\n"
+                        "    \"device_seconds\": 0.5,\n    \"setup_seconds\": 0.75\n  }\n}\n");
     const char *perfect = metrics_for(scores, 3);
     assert_contains(perfect, "\"psnr\": null,\n  \"ssim\": 0.75,");
     const char *unscored = metrics_for(scores, 0);

@@ -39,6 +39,9 @@ static void wrong_arguments_exit_with_2(void **state)
         {"graphrun render.yaml", "needs model=..."},
         {"graphrun train.yaml data=nowhere", "nowhere"},
         {"graphrun check small.yaml --dot", "--dot goes with plan"},
+        {"graphrun small.yaml --trace=t.json", "--trace goes with profile"},
+        {"graphrun profile small.yaml --trace=", "a file must follow"},
+        {"graphrun profile small.yaml --trace=no/t.json", "cannot write the trace no/t.json"},
         {"graphrun schema --markdown", "--markdown goes with nodes"},
         {"graphrun nodes ramp --markdown", "unexpected 'ramp'"},
         {"graphrun nodes --log=step", "a graph must go with '--log=step'"},
@@ -132,6 +135,14 @@ static void training_passes_the_validation_layer(void **state)
             "the validation layer was not loaded:\n%s", outcome.err);
     assert_string_equal(outcome.out, "");
     assert_non_null(strstr(outcome.err, "step 20/20"));
+
+    write_small_graph(test);
+    outcome = expect(test,
+                     "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation LSAN_OPTIONS=detect_leaks=0 "
+                     "graphrun profile small.yaml",
+                     0, "\nsized ");
+    require(gr_starts_with(outcome.out, "GPU time") && !strstr(outcome.out, "Validation"), "%s",
+            outcome.out);
 }
 
 int main(void)

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { ARMS = 3, IN_FLIGHT = 8 };
+enum { ARMS = 3, IN_FLIGHT = 16 };
 
 struct simulation {
     struct sampler sampler;
