@@ -7,6 +7,8 @@ params:
   overwrite: false
   antialiased: null  # true or false; without it, as the model's file says
   downscale: 1
+  width: 0           # in pixels; one of the two keeps the proportions, and both crop to fit
+  height: 0
   test_every: 1      # 8 renders only the views that training held out
 require:
   test_every >= 1: test_every must be at least 1, or there is nothing to render
@@ -17,6 +19,7 @@ nodes:
   views:
     repeat: scene.test.views
     nodes:
-      draw: {use: draw, splats: splats, view: scene.test, sh_degree: splats.sh_degree,
+      view: {use: resize-view, view: scene.test, to_width: $width, to_height: $height}
+      draw: {use: draw, splats: splats, view: view, sh_degree: splats.sh_degree,
              antialiased: "either(antialiased, splats.antialiased)"}
       save: {use: write-png, image: draw.rgb, name: scene.test.name, folder: "${folder.folder}/renders"}
