@@ -240,8 +240,9 @@ static void two_runs_cannot_share_a_folder(void **state)
 {
     (void)state;
     const char *folder = path_join(scratch_folder(), "out");
-    gr_host *runs[3];
-    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+    enum { RUNS = 3 };
+    gr_host *runs[RUNS];
+    for (size_t i = 0; i < RUNS; i++) {
         runs[i] = create_with_path(&output_folder_node, folder);
         assert_calls(runs[i], open);
     }

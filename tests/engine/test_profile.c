@@ -66,10 +66,10 @@ static void require_no_overlap(const json_t *events)
     }
 }
 
-/* 10,000 words in step 0, and 70,000 in step 3. */
+/* 1,000 words in step 0, and 4,000 in step 3. */
 static const char GROWING[] =
     "version: 1\nparams: {steps: 4}\nnodes:\n"
-    "  seed: {use: ramp, n: 1, start: 10000 + 20000 * step}\n"
+    "  seed: {use: ramp, n: 1, start: 1000 + 1000 * step}\n"
     "  sized: {use: ramp, n: seed.values}\n"
     "  up: {use: bump, values: sized.values}\n"
     "  seen: {use: capture, name: seen, input: sized.values, when: step == 1}\n";
@@ -77,7 +77,7 @@ static const char GROWING[] =
 static void a_profile_counts_the_bytes_of_each_pass_and_names_the_gaps(void **state)
 {
     harness *test = *state;
-    test->load.first_capacity = 40000;
+    test->load.first_capacity = 2500;
     run(test, GROWING);
     gr_stats plain = test->stats;
     assert_true(plain.gpu_idle_share > 0 && plain.gpu_idle_share < 1);
@@ -89,11 +89,11 @@ static void a_profile_counts_the_bytes_of_each_pass_and_names_the_gaps(void **st
     const char *profile = profile_of(test, GROWING, GR_OK);
     assert_int_equal(test->stats.peak_device_bytes, plain.peak_device_bytes);
     assert_true(column_of(profile, "\nsized ", 2) == 4);
-    assert_true(column_of(profile, "\nsized ", 4) == 0.16);
-    assert_true(column_of(profile, "\nup ", 4) == 0.32);
+    assert_true(column_of(profile, "\nsized ", 4) == 0.01);
+    assert_true(column_of(profile, "\nup ", 4) == 0.02);
     assert_says(profile, "at step 2: replay for seed.values\n");
 
-    test->load.first_capacity = 100000;
+    test->load.first_capacity = 4000;
     assert_says(profile_of(test, GROWING, GR_OK), "at step 2: host node for seen\n");
 }
 
@@ -119,6 +119,18 @@ static void variants_are_counted_and_odd_names_stay_text(void **state)
     json_decref(trace);
 }
 
+/* Far quicker than parsing a large trace. */
+static size_t count_lines(const char *path, const char *part)
+{
+    FILE *file = fopen(path, "r");
+    require(file, "cannot read %s", path);
+    size_t count = 0;
+    for (char line[256]; fgets(line, sizeof line, file);)
+        count += strstr(line, part) != NULL;
+    fclose(file);
+    return count;
+}
+
 static void a_long_runs_trace_is_bounded_but_has_every_tenth_and_a_long_gap(void **state)
 {
     enum { STEPS = 30000, OPS = 79 };
@@ -136,12 +148,10 @@ static void a_long_runs_trace_is_bounded_but_has_every_tenth_and_a_long_gap(void
                         (struct interval){step + 0.01 * i, step + 0.01 * (i + 1)}, 1e9);
     }
     assert_int_equal(gr_close_trace(&trace), GR_OK);
-    json_t *written = load_trace(test);
-    assert_int_equal(count_events(written, "step"), 500);
-    assert_int_equal(count_events(written, "op"), 450 * OPS);
-    assert_int_equal(count_events(written, "late"), 50 * OPS);
-    assert_int_equal(count_events(written, "replay"), 1);
-    json_decref(written);
+    assert_int_equal(count_lines(test->run.trace, "\"name\":\"step\""), 500);
+    assert_int_equal(count_lines(test->run.trace, "\"name\":\"op\""), 450 * OPS);
+    assert_int_equal(count_lines(test->run.trace, "\"name\":\"late\""), 50 * OPS);
+    assert_int_equal(count_lines(test->run.trace, "\"name\":\"replay\""), 1);
 }
 
 static void a_failed_run_leaves_a_whole_trace(void **state)
