@@ -5,6 +5,7 @@
 #include "dataset/mask.h"
 #include "dataset/observations.h"
 #include "dataset/source.h"
+#include "dataset/undistort.h"
 #include "formats/file.h"
 #include "formats/render_name.h"
 
@@ -117,6 +118,7 @@ static bool load(const capture_params *params, const char *json, scene_capture *
     if (params->depth_unit > 0)
         capture->depth_units = (depth_units){params->depth_unit, params->depth_unit};
     qsort(capture->views, capture->view_count, sizeof *capture->views, compare_view_names);
+    undistort_check(capture, report);
     return check_render_names(capture, report) &&
            (!params->masks || mask_find_all(params, capture, report)) &&
            (!params->depth_folder || depth_find_all(params, capture, report)) &&
@@ -207,61 +209,6 @@ splat_point capture_normalised_point(const scene_capture *capture, const capture
         .colour = {point->colour[0], point->colour[1], point->colour[2], 255}};
     normalise(&capture->frame, point->position, normalised.position);
     return normalised;
-}
-
-bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io_report *report)
-{
-    const capture_view *view = &capture->views[index];
-    if (capture->is_sample) {
-        source_sample_render(view, rgba, NULL);
-        return true;
-    }
-    if (!view->photo_path)
-        return FAIL(report, "the view %s has no photo", view->name);
-    const rgba_image target = {view->size[0], view->size[1], rgba};
-    rgba_image photo;
-    bool ok = image_read(view->photo_path, &photo, report) && image_resize(&photo, &target, report);
-    image_free(&photo);
-    return ok && (!view->mask_path || mask_apply(view->mask_path, &target, report));
-}
-
-bool capture_depth(const scene_capture *capture, size_t index, float *depth, io_report *report)
-{
-    const capture_view *view = &capture->views[index];
-    size_t count = (size_t)view->size[0] * view->size[1];
-    if (capture->is_sample) {
-        source_sample_render(view, NULL, depth);
-    } else if (view->depth_path) {
-        depth_map map;
-        if (!depth_read(capture, view, &map, report))
-            return false;
-        depth_map_resample(&map, &(depth_map){view->size[0], view->size[1], depth});
-        free(map.values);
-    } else {
-        memset(depth, 0, count * sizeof *depth);
-    }
-    for (size_t i = 0; i < count; i++)
-        depth[i] = (float)(depth[i] / capture->frame.unit);
-    return true;
-}
-
-bool capture_stored_depth(const scene_capture *capture, size_t index, float *values,
-                          io_report *report)
-{
-    const capture_view *view = &capture->views[index];
-    if (capture->is_sample) {
-        source_sample_render(view, NULL, values);
-    } else if (view->depth_path) {
-        depth_map map;
-        if (!depth_read_stored(view, &map, report))
-            return false;
-        depth_map_resample(&map, &(depth_map){view->size[0], view->size[1], values});
-        free(map.values);
-    } else {
-        for (size_t i = 0; i < (size_t)view->size[0] * view->size[1]; i++)
-            values[i] = NAN;
-    }
-    return true;
 }
 
 char *capture_photo_folder(const scene_capture *capture, io_report *report)

@@ -4,6 +4,7 @@
 #define DATASET_CAPTURE_H
 
 #include "formats/depth_map.h"
+#include "formats/distortion.h"
 #include "formats/report.h"
 #include "formats/scene_frame.h"
 #include "splat_types.h"
@@ -19,7 +20,8 @@ typedef struct capture_view {
     double position[3];
     double focal[2], principal[2];
     uint32_t size[2];
-    uint32_t *seen_points; /* indices into the capture's points; only with `observe` */
+    lens_distortion distortion; /* of its files; the graph sees a pinhole */
+    uint32_t *seen_points;      /* indices into the capture's points; only with `observe` */
     size_t seen_count;
 } capture_view;
 
@@ -62,7 +64,8 @@ void view_unproject(const capture_view *view, const double pixel[2], double dept
 /* These give normalised units, and may be called from several threads. */
 splat_camera capture_camera(const scene_capture *capture, size_t index);
 splat_point capture_normalised_point(const scene_capture *capture, const capture_point *point);
-/* RGBA8 at the view's size. Alpha is the photo's own times the mask. */
+/* RGBA8 at the view's size. Alpha is the photo's own times the mask, and 0 where undistorting
+ * leaves a gap. */
 bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io_report *report);
 /* Camera z at the view's size, or 0 for no reading. */
 bool capture_depth(const scene_capture *capture, size_t index, float *depth, io_report *report);

@@ -1,6 +1,7 @@
 #include "dataset/depth.h"
 
 #include "dataset/companion.h"
+#include "dataset/undistort.h"
 #include "formats/file.h"
 
 #include <stdlib.h>
@@ -57,7 +58,7 @@ static bool survey_view(const scene_capture *capture, const capture_view *view,
     if (!depth_read(capture, view, &map, report))
         return false;
     float grid[SURVEY_SIDE * SURVEY_SIDE];
-    depth_map_resample(&map, &(depth_map){SURVEY_SIDE, SURVEY_SIDE, grid});
+    undistort_depth(view, &map, &(depth_map){SURVEY_SIDE, SURVEY_SIDE, grid}, 0);
     free(map.values);
     for (uint32_t y = 0; y < SURVEY_SIDE; y++) {
         for (uint32_t x = 0; x < SURVEY_SIDE; x++) {

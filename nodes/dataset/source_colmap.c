@@ -36,7 +36,8 @@ static bool add_view(colmap_source *source, colmap_image *image, scene_capture *
     capture_view view = {.size = {image->camera->width, image->camera->height}};
     memcpy(view.rotation, image->rotation, sizeof view.rotation);
     memcpy(view.position, image->position, sizeof view.position);
-    if (!colmap_pinhole(&source->model, image->camera, view.focal, view.principal, source->report))
+    if (!colmap_intrinsics(&source->model, image->camera, view.focal, view.principal,
+                           &view.distortion, source->report))
         return false;
     view.photo_path = photo_path(source, source->photo_place, image->name);
     if (!view.photo_path)

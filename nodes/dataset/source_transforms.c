@@ -77,6 +77,7 @@ static bool set_camera(transforms_source *source, const transforms_frame *frame,
     view->size[1] = stated.height;
     memcpy(view->rotation, frame->rotation, sizeof view->rotation);
     memcpy(view->position, frame->position, sizeof view->position);
+    view->distortion = frame->distortion;
     transforms_pinhole(&frame->lens, view->size, view->focal, view->principal);
     return !view->photo_path || photo_fit(view, &source->photos, source->report);
 }

@@ -2,18 +2,20 @@
 #ifndef FORMATS_COLMAP_H
 #define FORMATS_COLMAP_H
 
+#include "formats/distortion.h"
 #include "formats/report.h"
 
 #include <stdint.h>
 
-enum { COLMAP_MAX_PARAMS = 16 };
+enum { COLMAP_MAX_PARAMS = 16, COLMAP_MAX_TERMS = 12 };
 
 /* What COLMAP calls a camera model. Its parameters are focal lengths, cx, cy, then distortion. */
 typedef struct colmap_lens {
     const char *name;
     uint32_t param_count;
     uint32_t focal_count;
-    bool perspective; /* a pinhole when the distortion is zero */
+    lens_projection projection;
+    lens_term terms[COLMAP_MAX_TERMS]; /* what its distortion parameters stand for */
 } colmap_lens;
 
 typedef struct colmap_camera {
@@ -48,6 +50,9 @@ typedef struct colmap_model {
 } colmap_model;
 
 const colmap_lens *colmap_lens_by_name(const char *name); /* in any case; NULL if unknown */
+uint32_t colmap_lens_term_count(const colmap_lens *lens);
+/* `values` are the parameters after the principal point. */
+lens_distortion colmap_lens_distortion(const colmap_lens *lens, const double *values);
 
 bool colmap_exists(const char *folder);
 /* Reads the model in sparse/0, sparse or `folder` itself; binary where there are both kinds.
@@ -57,8 +62,8 @@ bool colmap_read(const char *folder, colmap_model *model, io_report *report);
 bool colmap_read_with_tracks(const char *folder, colmap_model *model, io_report *report);
 void colmap_free(colmap_model *model);
 
-/* Fails for a camera with distortion, which no pinhole describes. */
-bool colmap_pinhole(const colmap_model *model, const colmap_camera *camera, double focal[2],
-                    double principal[2], io_report *report);
+/* Fails for a panorama, and for parameters that no camera has. */
+bool colmap_intrinsics(const colmap_model *model, const colmap_camera *camera, double focal[2],
+                       double principal[2], lens_distortion *distortion, io_report *report);
 
 #endif

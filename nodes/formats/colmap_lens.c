@@ -7,24 +7,38 @@
 
 /* The index is the model's ID in binary files. */
 static const colmap_lens lenses[] = {
-    {"SIMPLE_PINHOLE", 3, 1, true},
-    {"PINHOLE", 4, 2, true},
-    {"SIMPLE_RADIAL", 4, 1, true},
-    {"RADIAL", 5, 1, true},
-    {"OPENCV", 8, 2, true},
-    {"OPENCV_FISHEYE", 8, 2, false},
-    {"FULL_OPENCV", 12, 2, true},
-    {"FOV", 5, 2, true},
-    {"SIMPLE_RADIAL_FISHEYE", 4, 1, false},
-    {"RADIAL_FISHEYE", 5, 1, false},
-    {"THIN_PRISM_FISHEYE", 12, 2, false},
-    {"RAD_TAN_THIN_PRISM_FISHEYE", 16, 2, false},
-    {"SIMPLE_DIVISION", 4, 1, true},
-    {"DIVISION", 5, 2, true},
-    {"SIMPLE_FISHEYE", 3, 1, false},
-    {"FISHEYE", 4, 2, false},
-    {"EUCM", 6, 2, false},
-    {"EQUIRECTANGULAR", 2, 0, false},
+    {"SIMPLE_PINHOLE", 3, 1, LENS_PERSPECTIVE, {0}},
+    {"PINHOLE", 4, 2, LENS_PERSPECTIVE, {0}},
+    {"SIMPLE_RADIAL", 4, 1, LENS_PERSPECTIVE, {TERM_K1}},
+    {"RADIAL", 5, 1, LENS_PERSPECTIVE, {TERM_K1, TERM_K2}},
+    {"OPENCV", 8, 2, LENS_PERSPECTIVE, {TERM_K1, TERM_K2, TERM_P1, TERM_P2}},
+    {"OPENCV_FISHEYE", 8, 2, LENS_FISHEYE, {TERM_K1, TERM_K2, TERM_K3, TERM_K4}},
+    {"FULL_OPENCV",
+     12,
+     2,
+     LENS_PERSPECTIVE,
+     {TERM_K1, TERM_K2, TERM_P1, TERM_P2, TERM_K3, TERM_D1, TERM_D2, TERM_D3}},
+    {"FOV", 5, 2, LENS_FOV, {TERM_SHAPE}},
+    {"SIMPLE_RADIAL_FISHEYE", 4, 1, LENS_FISHEYE, {TERM_K1}},
+    {"RADIAL_FISHEYE", 5, 1, LENS_FISHEYE, {TERM_K1, TERM_K2}},
+    {"THIN_PRISM_FISHEYE",
+     12,
+     2,
+     LENS_FISHEYE,
+     {TERM_K1, TERM_K2, TERM_P1, TERM_P2, TERM_K3, TERM_K4, TERM_SX1, TERM_SY1}},
+    /* Its tangential pair is in the opposite order to OpenCV's. */
+    {"RAD_TAN_THIN_PRISM_FISHEYE",
+     16,
+     2,
+     LENS_FISHEYE_624,
+     {TERM_K1, TERM_K2, TERM_K3, TERM_K4, TERM_K5, TERM_K6, TERM_P2, TERM_P1, TERM_SX1, TERM_SX2,
+      TERM_SY1, TERM_SY2}},
+    {"SIMPLE_DIVISION", 4, 1, LENS_DIVISION, {TERM_SHAPE}},
+    {"DIVISION", 5, 2, LENS_DIVISION, {TERM_SHAPE}},
+    {"SIMPLE_FISHEYE", 3, 1, LENS_FISHEYE, {0}},
+    {"FISHEYE", 4, 2, LENS_FISHEYE, {0}},
+    {"EUCM", 6, 2, LENS_UNIFIED, {TERM_SHAPE, TERM_BETA}},
+    {"EQUIRECTANGULAR", 2, 0, LENS_PANORAMA, {0}},
 };
 enum { LENS_COUNT = sizeof lenses / sizeof *lenses };
 
@@ -41,19 +55,33 @@ const colmap_lens *colmap_lens_by_name(const char *name)
     return NULL;
 }
 
-bool colmap_pinhole(const colmap_model *model, const colmap_camera *camera, double focal[2],
-                    double principal[2], io_report *report)
+uint32_t colmap_lens_term_count(const colmap_lens *lens)
+{
+    return lens->param_count - lens->focal_count - 2;
+}
+
+lens_distortion colmap_lens_distortion(const colmap_lens *lens, const double *values)
+{
+    lens_distortion distortion = {.projection = lens->projection};
+    for (uint32_t i = 0; i < colmap_lens_term_count(lens); i++)
+        distortion.terms[lens->terms[i]] = values[i];
+    return distortion;
+}
+
+bool colmap_intrinsics(const colmap_model *model, const colmap_camera *camera, double focal[2],
+                       double principal[2], lens_distortion *distortion, io_report *report)
 {
     const colmap_lens *lens = camera->lens;
-    bool distorted = !lens->perspective;
-    for (uint32_t i = lens->focal_count + 2; i < lens->param_count; i++)
-        distorted |= camera->params[i] != 0;
-    if (distorted)
+    if (lens->projection == LENS_PANORAMA)
         return FAIL(report,
-                    "%s: camera %" PRIu64 " (%s) has lens distortion, and only pinhole cameras "
-                    "are read. Undistort the capture with `colmap image_undistorter --image_path "
-                    "PHOTOS --input_path MODEL --output_path NEW`, then use NEW",
+                    "%s: camera %" PRIu64 " (%s) is a panorama, and only perspective and fisheye "
+                    "cameras are read. Cut the panoramas into perspective views first",
                     model->cameras_path, camera->id, lens->name);
+    *distortion = colmap_lens_distortion(lens, camera->params + lens->focal_count + 2);
+    for (size_t term = 0; term < TERM_COUNT; term++)
+        if (!isfinite(distortion->terms[term]))
+            return FAIL(report, "%s: camera %" PRIu64 " has a distortion of %g; it must be finite",
+                        model->cameras_path, camera->id, distortion->terms[term]);
 
     for (uint32_t axis = 0; axis < 2; axis++) {
         focal[axis] = camera->params[axis % lens->focal_count];

@@ -109,9 +109,8 @@ typedef struct neighbours {
     double weight[2];
 } neighbours;
 
-static neighbours neighbours_of(uint32_t index, uint32_t source_count, uint32_t target_count)
+static neighbours neighbours_of(double centre, uint32_t source_count)
 {
-    double centre = (index + 0.5) * source_count / target_count;
     size_t nearest = (size_t)centre;
     double offset = centre - ((double)nearest + 0.5);
     size_t other = nearest;
@@ -144,9 +143,17 @@ static float interpolate(const depth_map *source, neighbours rows, neighbours co
 void depth_map_resample(const depth_map *source, const depth_map *target)
 {
     for (uint32_t y = 0; y < target->height; y++) {
-        neighbours rows = neighbours_of(y, source->height, target->height);
+        neighbours rows =
+            neighbours_of((y + 0.5) * source->height / target->height, source->height);
         for (uint32_t x = 0; x < target->width; x++)
-            target->values[(size_t)y * target->width + x] =
-                interpolate(source, rows, neighbours_of(x, source->width, target->width));
+            target->values[(size_t)y * target->width + x] = interpolate(
+                source, rows,
+                neighbours_of((x + 0.5) * source->width / target->width, source->width));
     }
+}
+
+float depth_map_sample(const depth_map *source, const double place[2])
+{
+    return interpolate(source, neighbours_of(place[1], source->height),
+                       neighbours_of(place[0], source->width));
 }

@@ -26,5 +26,7 @@ bool depth_map_read_stored(const char *path, depth_map *map, io_report *report);
 /* Fills the values of `target`. Each is that of the nearest source pixel, interpolated with those
  * of its neighbours that lie on the same surface, so edges stay sharp and holes stay holes. */
 void depth_map_resample(const depth_map *source, const depth_map *target);
+/* The same for one place inside the map, whose first pixel's centre is (0.5, 0.5). */
+float depth_map_sample(const depth_map *source, const double place[2]);
 
 #endif

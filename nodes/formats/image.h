@@ -26,6 +26,10 @@ void image_free(rgba_image *image);
  * Colours are weighted by alpha. */
 bool image_resize(const rgba_image *source, const rgba_image *target, io_report *report);
 
+/* Interpolates linearly at a place inside the picture, whose first pixel's centre is (0.5, 0.5).
+ * Colours are weighted by alpha. */
+void image_sample(const rgba_image *source, const double place[2], uint8_t pixel[4]);
+
 /* Writes RGB where the whole picture is opaque, else RGBA. */
 bool image_write_png(const char *path, const rgba_image *image, io_report *report);
 

@@ -1,4 +1,4 @@
-/* Resizing with an area filter, rows first and then columns. */
+/* Resampling: to another size with an area filter, rows first, or at single places. */
 #include "formats/image.h"
 
 #include <math.h>
@@ -43,7 +43,14 @@ static void add_row(const uint8_t *row, size_t width, float share, float *sums)
 
 static uint8_t round_level(float level)
 {
-    return (uint8_t)lroundf(level < 255 ? level : 255);
+    return (uint8_t)(level < 255 ? level + 0.5F : 255); /* NOLINT(bugprone-incorrect-roundings) */
+}
+
+static void store_pixel(const float total[4], uint8_t *pixel)
+{
+    for (size_t channel = 0; channel < 3; channel++)
+        pixel[channel] = round_level(total[channel] / total[3]);
+    pixel[3] = round_level(total[3]);
 }
 
 static void resolve_pixel(const float *sums, pixel_span columns, uint8_t *pixel)
@@ -54,9 +61,7 @@ static void resolve_pixel(const float *sums, pixel_span columns, uint8_t *pixel)
         for (size_t channel = 0; channel < 4; channel++)
             total[channel] += share * sums[4 * x + channel];
     }
-    for (size_t channel = 0; channel < 3; channel++)
-        pixel[channel] = round_level(total[channel] / total[3]);
-    pixel[3] = round_level(total[3]);
+    store_pixel(total, pixel);
 }
 
 bool image_resize(const rgba_image *source, const rgba_image *target, io_report *report)
@@ -80,4 +85,25 @@ bool image_resize(const rgba_image *source, const rgba_image *target, io_report 
     }
     free(sums);
     return true;
+}
+
+void image_sample(const rgba_image *source, const double place[2], uint8_t pixel[4])
+{
+    const uint32_t size[2] = {source->width, source->height};
+    size_t index[2][2];
+    float share[2][2];
+    for (size_t axis = 0; axis < 2; axis++) {
+        double shifted = place[axis] + 0.5;
+        uint32_t after = (uint32_t)shifted;
+        index[axis][0] = after ? after - 1 : 0;
+        index[axis][1] = after < size[axis] ? after : size[axis] - 1;
+        share[axis][1] = (float)(shifted - after);
+        share[axis][0] = 1 - share[axis][1];
+    }
+    float total[4] = {0};
+    for (size_t y = 0; y < 2; y++)
+        for (size_t x = 0; x < 2; x++)
+            add_row(source->pixels + 4 * (index[1][y] * size[0] + index[0][x]), 1,
+                    share[1][y] * share[0][x], total);
+    store_pixel(total, pixel);
 }

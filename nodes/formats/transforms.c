@@ -123,8 +123,8 @@ static bool convert_pose(const transforms_place *place, double matrix[4][4],
                                   "right, up and backward in a right-handed world");
 }
 
-static bool read_frame(const transforms_place *place, const transforms_lens *shared,
-                       transforms_file *file)
+static bool read_frame(const transforms_place *top, const transforms_place *place,
+                       const transforms_lens *shared, transforms_file *file)
 {
     double matrix[4][4] = {[3] = {0, 0, 0, 1}};
     if (!read_matrix(place, matrix))
@@ -139,7 +139,8 @@ static bool read_frame(const transforms_place *place, const transforms_lens *sha
            read_path(place, "depth_file_path", &frame->depth) &&
            (frame->depth || read_path(place, "depth_path", &frame->depth)) &&
            convert_pose(place, matrix, frame) && transforms_read_lens(place, &frame->lens) &&
-           transforms_check_lens(place, &frame->lens);
+           transforms_check_lens(place, &frame->lens) &&
+           transforms_read_distortion(top, place, &frame->distortion);
 }
 
 static bool read_frames(const transforms_place *top, transforms_file *file)
@@ -156,7 +157,7 @@ static bool read_frames(const transforms_place *top, transforms_file *file)
         transforms_place place = *top;
         place.object = json_array_get(frames, i);
         snprintf(place.name, sizeof place.name, "frames[%zu]: ", i);
-        if (!read_frame(&place, &shared, file))
+        if (!read_frame(top, &place, &shared, file))
             return false;
     }
     size_t skipped = count - file->frame_count;
@@ -174,6 +175,7 @@ static void warn_of_unread_keys(const transforms_place *top)
         {"train_filenames", "test_every alone splits the views"},
         {"val_filenames", "test_every alone splits the views"},
         {"test_filenames", "test_every alone splits the views"},
+        {"fisheye_crop_radius", "give masks for what lies outside the lens's circle"},
         {"rolling_shutter", "each photo has one pose"},
     };
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)

@@ -2,6 +2,7 @@
 #ifndef FORMATS_TRANSFORMS_H
 #define FORMATS_TRANSFORMS_H
 
+#include "formats/distortion.h"
 #include "formats/report.h"
 
 #include <stdint.h>
@@ -20,6 +21,7 @@ typedef struct transforms_frame {
     double rotation[3][3]; /* world to camera, with y down and z forward */
     double position[3];
     transforms_lens lens;
+    lens_distortion distortion;
 } transforms_frame;
 
 typedef struct transforms_file {
@@ -29,7 +31,7 @@ typedef struct transforms_file {
     double depth_unit, integer_depth_unit; /* 0 for absent */
 } transforms_file;
 
-/* Refuses lens distortion. Poses that are not finite are left out, with a warning. */
+/* Poses that are not finite are left out, with a warning. */
 bool transforms_read(const char *path, transforms_file *file, io_report *report);
 void transforms_free(transforms_file *file);
 

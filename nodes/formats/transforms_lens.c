@@ -1,5 +1,4 @@
 /* The intrinsics in transforms.json, which may stand at the top or in each frame. */
-#include "formats/colmap.h"
 #include "formats/transforms_parser.h"
 
 #include <math.h>
@@ -7,64 +6,6 @@
 enum { MAX_CAMERA_SIDE = 1 << 20 };
 
 static const double huge = 1e12;
-
-static bool refuse_distortion(const transforms_place *place, const char *cause)
-{
-    return TRANSFORMS_FAIL(place,
-                           "the camera has lens distortion (%s), and only pinhole cameras are "
-                           "read. Undistort the capture, for example with `colmap "
-                           "image_undistorter` on the model that this file was made from",
-                           cause);
-}
-
-static bool is_zero(const json_t *json)
-{
-    for (size_t i = 0; i < json_array_size(json); i++)
-        if (!is_zero(json_array_get(json, i)))
-            return false;
-    double value = 0;
-    return !json || json_is_array(json) || json_is_false(json) ||
-           (transforms_to_number(json, &value) && value == 0);
-}
-
-static bool check_no_distortion(const transforms_place *place)
-{
-    static const char *const keys[] = {
-        "k1",
-        "k2",
-        "k3",
-        "k4",
-        "k5",
-        "k6",
-        "p1",
-        "p2",
-        "distortion_params",
-        "is_fisheye",
-        "ftheta_p0",
-        "ftheta_p1",
-        "latlong",
-        "equirectangular",
-        "orthographic",
-    };
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        if (!is_zero(json_object_get(place->object, keys[i])))
-            return refuse_distortion(place, keys[i]);
-    return true;
-}
-
-static bool check_camera_model(const transforms_place *place)
-{
-    const json_t *json = json_object_get(place->object, "camera_model");
-    if (!json || json_is_null(json))
-        return true;
-    if (!json_is_string(json))
-        return TRANSFORMS_FAIL(place, "camera_model must be a name such as \"OPENCV\"");
-    const colmap_lens *model = colmap_lens_by_name(json_string_value(json));
-    if (!model)
-        return TRANSFORMS_FAIL(place, "unknown camera_model '%s'; expected PINHOLE or OPENCV",
-                               json_string_value(json));
-    return model->perspective || refuse_distortion(place, model->name);
-}
 
 static bool gives_focal(const transforms_lens *lens, size_t axis)
 {
@@ -108,7 +49,7 @@ bool transforms_read_lens(const transforms_place *place, transforms_lens *lens)
             return TRANSFORMS_FAIL(place, "%s must be a whole number, not %g", keys[axis][0],
                                    lens->size[axis]);
     }
-    return check_camera_model(place) && check_no_distortion(place) && read_focal(place, lens);
+    return read_focal(place, lens);
 }
 
 bool transforms_check_lens(const transforms_place *place, const transforms_lens *lens)

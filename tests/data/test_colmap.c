@@ -38,7 +38,8 @@ static void assert_usual_model(const char *folder)
     }
 
     double pinhole[4];
-    assert_succeeds(colmap_pinhole(&model, image->camera, pinhole, pinhole + 2, &report));
+    assert_succeeds(colmap_intrinsics(&model, image->camera, pinhole, pinhole + 2,
+                                      &(lens_distortion){0}, &report));
     assert_memory_equal(pinhole, ((double[]){50.5, 51.5, 30, 20}), sizeof pinhole);
     assert_int_equal(image->camera->width, 64);
     assert_int_equal(image->camera->height, 48);
@@ -175,17 +176,16 @@ static void warns_of_fewer_records_than_the_header_counts(void **state)
     assert_contains(warnings.last, "counts 5 records, but it holds 1");
 }
 
-static void only_cameras_without_distortion_are_pinholes(void **state)
+static void knows_pinholes_and_refuses_impossible_cameras(void **state)
 {
     (void)state;
     const char *const cases[][2] = {
         {"7 SIMPLE_PINHOLE 64 48 50 30 20", NULL},
         {"7 RADIAL 64 48 50 30 20 0 0", NULL},
         {"7 FULL_OPENCV 64 48 50 50 30 20 0 0 0 0 0 0 0 0", NULL},
-        {"7 SIMPLE_RADIAL 64 48 50 30 20 0.01", "colmap image_undistorter"},
-        {"7 OPENCV 64 48 50 50 30 20 0 0 0 1e-4", "colmap image_undistorter"},
-        {"7 OPENCV_FISHEYE 64 48 50 50 30 20 0 0 0 0", "(OPENCV_FISHEYE) has lens distortion"},
-        {"7 EQUIRECTANGULAR 64 32 64 32", "colmap image_undistorter"},
+        {"7 FOV 64 48 50 50 30 20 0", NULL},
+        {"7 SIMPLE_RADIAL 64 48 50 30 20 inf", "a distortion of inf"},
+        {"7 EQUIRECTANGULAR 64 32 64 32", "is a panorama"},
         {"7 PINHOLE 64 48 50 -50 30 20", "focal length -50"},
         {"7 PINHOLE 64 48 50 50 nan 20", "must be finite"},
     };
@@ -193,12 +193,15 @@ static void only_cameras_without_distortion_are_pinholes(void **state)
         colmap_model model;
         assert_succeeds(colmap_read(write_model(cases[i][0], IMAGES, POINTS), &model, &report));
         double pinhole[4];
-        bool ok = colmap_pinhole(&model, model.cameras, pinhole, pinhole + 2, &report);
+        lens_distortion distortion;
+        bool ok =
+            colmap_intrinsics(&model, model.cameras, pinhole, pinhole + 2, &distortion, &report);
         colmap_free(&model);
         if (cases[i][1]) {
             assert_fails_with(ok, cases[i][1]);
         } else {
             assert_succeeds(ok);
+            assert_true(distortion_is_none(&distortion));
             assert_memory_equal(pinhole, ((double[]){50, 50, 30, 20}), sizeof pinhole);
         }
     }
@@ -292,7 +295,7 @@ int main(void)
         TEST(names_line_and_cause_in_text),
         TEST(skips_non_finite_poses_with_one_warning),
         TEST(warns_of_fewer_records_than_the_header_counts),
-        TEST(only_cameras_without_distortion_are_pinholes),
+        TEST(knows_pinholes_and_refuses_impossible_cameras),
         TEST(finds_binary_models_in_each_place),
         TEST(refuses_binary_files_cut_anywhere),
         TEST(refuses_wrong_counts_and_models_in_binary),

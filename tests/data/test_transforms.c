@@ -143,9 +143,13 @@ static void refuses_what_it_would_misread(void **state)
         {"{\n'frames': [\n", "transforms.json:3: not valid JSON"},
         {"{'w': 1, 'w': 2}", "duplicate"},
         {"[]", "a list of \"frames\""},
-        {"{'k1': 0.1, 'frames': [{}]}", "lens distortion (k1)"},
-        {FRAME("'distortion_params': [0, 0.1], " POSE(0)), "frames[0]: the camera has lens"},
-        {FRAME("'camera_model': 'OPENCV_FISHEYE', " POSE(0)), "distortion (OPENCV_FISHEYE)"},
+        {FRAME("'k1': NaN, " POSE(0)), "k1 must be a finite number"},
+        {FRAME("'k5': 0.1, " POSE(0)), "k5 has a meaning only with"},
+        {FRAME("'distortion_params': [0, 0.1], " POSE(0)), "frames[0]: distortion_params has 2"},
+        {FRAME("'camera_model': 'FOV', " POSE(0)), "a list of 1 distortion_params"},
+        {FRAME("'camera_model': 'OPENCV', 'is_fisheye': true, " POSE(0)), "but is_fisheye"},
+        {FRAME("'camera_model': 'EQUIRECTANGULAR', " POSE(0)), "unsupported camera_model"},
+        {FRAME("'latlong': true, " POSE(0)), "latlong describes a lens"},
         {FRAME("'camera_model': 'ORTHOPHOTO', " POSE(0)), "unknown camera_model 'ORTHOPHOTO'"},
         {FRAME("'camera_angle_y': 60, " POSE(0)), "camera_angle_y must lie between"},
         {FRAME("'fl_y': NaN, " POSE(0)), "fl_y must be a finite number"},
@@ -193,9 +197,14 @@ static void loads_real_captures(void **state)
     assert_intrinsics(&capture.views[1], (double[]){640, 480, 525, 525, 320, 240});
     assert_int_equal(warnings.count, 0);
     capture_free(&capture);
-    assert_fails_with(
-        capture_load(&(capture_params){.folder = real_data("fox")}, &capture, &report),
-        "lens distortion");
+
+    capture = load_capture((capture_params){.folder = real_data("fox")});
+    assert_int_equal(capture.view_count, 50);
+    assert_intrinsics(&capture.views[0], (double[]){540, 960, 687.76, 687.245, 277.279, 482.634});
+    assert_near(capture.views[0].distortion.terms[TERM_P1], -0.000980296, 0);
+    assert_int_equal(warnings.count, 1);
+    assert_contains(warnings.last, "skipped 17 of 67 views");
+    capture_free(&capture);
 }
 
 int main(void)

@@ -46,7 +46,9 @@ static splat_camera read_camera(const char *folder)
     double focal[2], principal[2];
     require(colmap_read(folder, &model, &report), "%s", report.error);
     const colmap_image *view = &model.images[0];
-    require(colmap_pinhole(&model, view->camera, focal, principal, &report), "%s", report.error);
+    require(
+        colmap_intrinsics(&model, view->camera, focal, principal, &(lens_distortion){0}, &report),
+        "%s", report.error);
     splat_camera camera = {.focal = {(float)focal[0], (float)focal[1]},
                            .principal = {(float)principal[0], (float)principal[1]},
                            .size = {view->camera->width, view->camera->height}};

@@ -1,0 +1,98 @@
+/* A view's photo and depth, at the view's size and undistorted. */
+#include "dataset/depth.h"
+#include "dataset/mask.h"
+#include "dataset/source.h"
+#include "dataset/undistort.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool allocate(rgba_image *image, io_report *report)
+{
+    image->pixels = report_calloc(report, (size_t)image->width * image->height, 4);
+    return image->pixels != NULL;
+}
+
+static bool resize_and_mask(const capture_view *view, const rgba_image *photo,
+                            const rgba_image *target, io_report *report)
+{
+    return image_resize(photo, target, report) &&
+           (!view->mask_path || mask_apply(view->mask_path, target, report));
+}
+
+/* Interpolating blurs, so it happens above the target's size where the photo allows. More than
+ * twice that size would only cost time. */
+static bool fit_distorted(const capture_view *view, const rgba_image *photo,
+                          const rgba_image *target, io_report *report)
+{
+    rgba_image bent = {(uint32_t)fmin(photo->width, 2.0 * target->width),
+                       (uint32_t)fmin(photo->height, 2.0 * target->height), NULL};
+    rgba_image straight = bent;
+    bool ok = allocate(&bent, report) && allocate(&straight, report) &&
+              resize_and_mask(view, photo, &bent, report);
+    if (ok)
+        undistort_image(view, &bent, &straight);
+    ok = ok && image_resize(&straight, target, report);
+    image_free(&bent);
+    image_free(&straight);
+    return ok;
+}
+
+bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io_report *report)
+{
+    const capture_view *view = &capture->views[index];
+    if (capture->is_sample) {
+        source_sample_render(view, rgba, NULL);
+        return true;
+    }
+    if (!view->photo_path)
+        return FAIL(report, "the view %s has no photo", view->name);
+    const rgba_image target = {view->size[0], view->size[1], rgba};
+    rgba_image photo;
+    bool ok =
+        image_read(view->photo_path, &photo, report) &&
+        (distortion_is_none(&view->distortion) ? resize_and_mask(view, &photo, &target, report)
+                                               : fit_distorted(view, &photo, &target, report));
+    image_free(&photo);
+    return ok;
+}
+
+bool capture_depth(const scene_capture *capture, size_t index, float *depth, io_report *report)
+{
+    const capture_view *view = &capture->views[index];
+    size_t count = (size_t)view->size[0] * view->size[1];
+    if (capture->is_sample) {
+        source_sample_render(view, NULL, depth);
+    } else if (view->depth_path) {
+        depth_map map;
+        if (!depth_read(capture, view, &map, report))
+            return false;
+        undistort_depth(view, &map, &(depth_map){view->size[0], view->size[1], depth}, 0);
+        free(map.values);
+    } else {
+        memset(depth, 0, count * sizeof *depth);
+    }
+    for (size_t i = 0; i < count; i++)
+        depth[i] = (float)(depth[i] / capture->frame.unit);
+    return true;
+}
+
+bool capture_stored_depth(const scene_capture *capture, size_t index, float *values,
+                          io_report *report)
+{
+    const capture_view *view = &capture->views[index];
+    if (capture->is_sample) {
+        source_sample_render(view, NULL, values);
+    } else if (view->depth_path) {
+        depth_map map;
+        if (!depth_read_stored(view, &map, report))
+            return false;
+        undistort_depth(view, &map, &(depth_map){view->size[0], view->size[1], values}, NAN);
+        free(map.values);
+    } else {
+        for (size_t i = 0; i < (size_t)view->size[0] * view->size[1]; i++)
+            values[i] = NAN;
+    }
+    return true;
+}

@@ -1,0 +1,17 @@
+/* Turns what a view's lens saw into what a pinhole with the same intrinsics would have seen.
+ * Sources and targets of any size cover the whole picture. */
+#ifndef DATASET_UNDISTORT_H
+#define DATASET_UNDISTORT_H
+
+#include "dataset/capture.h"
+#include "formats/image.h"
+
+/* Pixels that the photo does not cover become transparent black. */
+void undistort_image(const capture_view *view, const rgba_image *source, const rgba_image *target);
+/* Pixels that the map does not cover become `none`. A view without distortion is only resampled. */
+void undistort_depth(const capture_view *view, const depth_map *source, const depth_map *target,
+                     float none);
+/* Warns of views that lose much of their picture, which wrong coefficients cause. */
+void undistort_check(const scene_capture *capture, io_report *report);
+
+#endif
