@@ -3,7 +3,7 @@ project(graphrun VERSION 0.1.0 LANGUAGES C)
 
 option(GRAPHRUN_WERROR "Treat warnings as errors" OFF)
 option(GRAPHRUN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(GRAPHRUN_STATIC_DEPS "Link libyaml, xxHash, Jansson, libjpeg and libpng statically" OFF)
+option(GRAPHRUN_STATIC_DEPS "Link libyaml, xxHash, Jansson and the image libraries statically" OFF)
 option(GRAPHRUN_TESTS "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -33,6 +33,7 @@ endif()
 find_library(YAML_LIBRARY yaml REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
+find_library(WEBP_LIBRARY webp REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 
@@ -58,7 +59,7 @@ file(GLOB_RECURSE node_sources CONFIGURE_DEPENDS nodes/*.c)
 add_library(graphrun-nodes STATIC ${node_sources})
 target_include_directories(graphrun-nodes PUBLIC nodes)
 target_link_libraries(graphrun-nodes PUBLIC graphrun-engine ${JANSSON_LIBRARY} JPEG::JPEG PNG::PNG
-                      Threads::Threads m)
+                      ${WEBP_LIBRARY} Threads::Threads m)
 
 add_executable(graphrun tools/graphrun.c tools/init.c tools/probes.c)
 target_link_libraries(graphrun PRIVATE graphrun-nodes)

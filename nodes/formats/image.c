@@ -23,7 +23,7 @@ bool image_accept_size(const image_job *job, uint32_t width, uint32_t height)
 
 static bool decode(const image_job *job)
 {
-    char magic[4] = {0};
+    char magic[12] = {0};
     size_t found = fread(magic, 1, sizeof magic, job->stream);
     if (found == 0 || fseek(job->stream, 0, SEEK_SET) != 0)
         return FAIL(job->report, "%s: the file is empty or unreadable", job->path);
@@ -31,7 +31,9 @@ static bool decode(const image_job *job)
         return image_decode_jpeg(job);
     if (memcmp(magic, "\x89PNG", 4) == 0)
         return image_decode_png(job);
-    return FAIL(job->report, "%s: the content is neither JPEG nor PNG; convert it to one of them",
+    if (memcmp(magic, "RIFF", 4) == 0 && memcmp(magic + 8, "WEBP", 4) == 0)
+        return image_decode_webp(job);
+    return FAIL(job->report, "%s: the content is not JPEG, PNG or WebP; convert it to one of them",
                 job->path);
 }
 

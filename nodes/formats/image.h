@@ -1,4 +1,4 @@
-/* JPEG and PNG pictures as RGBA8. All functions may be called from several threads. */
+/* JPEG, PNG and WebP pictures as RGBA8. All functions may be called from several threads. */
 #ifndef FORMATS_IMAGE_H
 #define FORMATS_IMAGE_H
 

@@ -19,5 +19,6 @@ typedef struct image_job {
 bool image_accept_size(const image_job *job, uint32_t width, uint32_t height);
 bool image_decode_jpeg(const image_job *job);
 bool image_decode_png(const image_job *job);
+bool image_decode_webp(const image_job *job);
 
 #endif

@@ -158,11 +158,48 @@ static void refuses_corrupt_foreign_and_huge_pictures(void **state)
     write_bytes(path, bytes, size);
     assert_fails_with(image_read(path, &image, &report), "cannot decode the PNG");
 
-    write_text(path, "RIFF....WEBP");
-    assert_fails_with(image_read(path, &image, &report), "neither JPEG nor PNG");
+    write_text(path, "RIFF....WAVE");
+    assert_fails_with(image_read(path, &image, &report), "not JPEG, PNG or WebP");
     assert_fails_with(image_read(scratch_folder(), &image, &report), "it is a folder");
     write_flat_png(path, IMAGE_MAX_SIDE + 1, 1, 0);
     assert_fails_with(image_read_size(path, &image, &report), "over the limit of 32768");
+}
+
+static void reads_webp_and_refuses_it_cut(void **state)
+{
+    (void)state;
+    /* Lossless, lossy, and lossy with alpha, as Pillow writes and reads two pixels. */
+    const struct {
+        const char *hex;
+        uint8_t rgba[8];
+    } cases[] = {
+        {"5249464624000000574542505650384c170000002f010000100f700aa82bf89ec2e34effc1830a44f43f0000",
+         {10, 20, 30, 255, 200, 100, 50, 77}},
+        {"524946463e0000005745425056503820320000001002009d012a0200010000800825a00274ba01f801fa0003"
+         "c800fee4017ffaac43e46087fd6517ff7ba57a43545ff7b24000",
+         {201, 100, 50, 255, 201, 100, 50, 255}},
+        {"524946465c00000057454250565038580a00000010000000010000000000414c50480300000000ff4d005650"
+         "3820320000001002009d012a0200010000800825a00274ba01f801fa0003c800fee4017ffaac43e46087fd65"
+         "17ff7ba57a43545ff7b24000",
+         {201, 100, 50, 255, 201, 100, 50, 77}},
+    };
+    const char *path = path_join(scratch_folder(), "a.webp");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        byte_buffer file = {0};
+        for (const char *hex = cases[i].hex; *hex; hex += 2)
+            put_whole(&file, strtoul((char[]){hex[0], hex[1], '\0'}, NULL, 16), 1);
+        write_bytes(path, file.bytes, file.size);
+        rgba_image image;
+        assert_succeeds(image_read_size(path, &image, &report));
+        assert_true(image.width == 2 && image.height == 1 && !image.pixels);
+        assert_succeeds(image_read(path, &image, &report));
+        assert_memory_equal(image.pixels, cases[i].rgba, 8);
+        image_free(&image);
+        for (size_t size = 12; size < file.size; size++) {
+            write_bytes(path, file.bytes, size);
+            assert_fails_with(image_read(path, &image, &report), "cannot decode the WebP");
+        }
+    }
 }
 
 static void assert_resized(rgba_image source, uint32_t width, uint32_t height, const uint8_t *rgba)
@@ -214,6 +251,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(reads_every_kind_of_png),
         TEST(reads_colour_grey_and_progressive_jpeg),
+        TEST(reads_webp_and_refuses_it_cut),
         TEST(refuses_pictures_cut_anywhere),
         TEST(refuses_corrupt_foreign_and_huge_pictures),
         TEST(resizing_averages_over_exact_areas),
