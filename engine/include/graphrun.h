@@ -66,9 +66,9 @@ typedef struct gr_stats {
     double total_seconds;  /* since the graph began to load */
     uint64_t device_bytes; /* Vulkan memory allocated now, in the device's own heaps */
     uint64_t peak_device_bytes; /* and the most at any time */
-    uint64_t submissions;
-    uint64_t recordings;   /* patterns of active nodes recorded into command buffers */
-    uint64_t replays;      /* submissions repeated because a capacity was too small */
+    uint64_t submissions;       /* passes: runs of one command buffer */
+    uint64_t recordings;        /* patterns of active nodes recorded into command buffers */
+    uint64_t replays;           /* passes repeated because a capacity was too small */
     uint64_t drains;       /* times the queue was emptied, to grow memory or to serve a host node */
     double gpu_idle_share; /* of the steps' time on the GPU, spent between passes; NaN: unknown */
     double host_core_share; /* the process's CPU time over the steps' time; NaN until they end */

@@ -147,24 +147,41 @@ static uint64_t merit(const struct survey *survey)
     return survey->lacks ? 0 : (tier << 48) + survey->local_bytes;
 }
 
-/* Returns how many devices there are, 0 after an error. */
-static uint32_t list_devices(struct device *device, VkPhysicalDevice *physicals)
+/* One for the whole process, and never destroyed: volk keeps an instance's functions in globals,
+ * and NVIDIA's driver fails to load once it has been unloaded a few dozen times. */
+static VkInstance instance;
+
+static bool start_vulkan(const struct device *device)
 {
     if (volkInitialize() != VK_SUCCESS) {
         gr_say(device->log, GR_ERROR, "no-device", NOWHERE,
                "the Vulkan loader (libvulkan.so.1) was not found; install it and a driver");
-        return 0;
+        return false;
     }
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pEngineName = "graphrun",
                                      .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application};
-    if (!gr_vk_ok(device, vkCreateInstance(&info, NULL, &device->instance), "starting Vulkan"))
+    VkInstance made = VK_NULL_HANDLE;
+    if (!gr_vk_ok(device, vkCreateInstance(&info, NULL, &made), "starting Vulkan"))
+        return false;
+    instance = made;
+    volkLoadInstanceOnly(instance);
+    return true;
+}
+
+/* Returns how many devices there are, 0 after an error. */
+static uint32_t list_devices(const struct device *device, VkPhysicalDevice *physicals)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    bool started = instance || start_vulkan(device);
+    pthread_mutex_unlock(&lock);
+    if (!started)
         return 0;
-    volkLoadInstanceOnly(device->instance);
     uint32_t count = MAX_DEVICES;
-    if (vkEnumeratePhysicalDevices(device->instance, &count, physicals) < 0 || count == 0) {
+    if (vkEnumeratePhysicalDevices(instance, &count, physicals) < 0 || count == 0) {
         gr_say(device->log, GR_ERROR, "no-device", NOWHERE,
                "there is no Vulkan device; install your GPU's driver, or Mesa's software one");
         return 0;
@@ -283,8 +300,6 @@ void gr_device_close(struct device *device)
         device->vk.vkDestroyCommandPool(device->handle, device->commands, NULL);
         device->vk.vkDestroyDevice(device->handle, NULL);
     }
-    if (device->instance)
-        vkDestroyInstance(device->instance, NULL);
 }
 
 gr_status gr_print_devices(gr_log log, FILE *out)

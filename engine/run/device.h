@@ -29,7 +29,7 @@ struct lane {
 
 struct device {
     gr_log log;
-    VkInstance instance;
+
     VkPhysicalDevice physical;
     VkDevice handle;
     struct VolkDeviceTable vk;

@@ -77,28 +77,37 @@ bool gr_prepare_pass(struct runner *runner, struct pass *pass)
     return any;
 }
 
-bool gr_submit(struct runner *runner, VkCommandBuffer commands)
+static bool hand_over(struct runner *runner)
 {
-    if (!commands)
-        return false;
-    uint64_t finished = runner->submitted + 1;
+    uint64_t finished = runner->submitted;
     VkTimelineSemaphoreSubmitInfo timeline = {.sType =
                                                   VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
                                               .signalSemaphoreValueCount = 1,
                                               .pSignalSemaphoreValues = &finished};
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                          .pNext = &timeline,
-                         .commandBufferCount = 1,
-                         .pCommandBuffers = &commands,
+                         .commandBufferCount = runner->held_count,
+                         .pCommandBuffers = runner->held,
                          .signalSemaphoreCount = 1,
                          .pSignalSemaphores = &runner->timeline};
     struct device *device = &runner->device;
-    if (!gr_vk_ok(device, device->vk.vkQueueSubmit(device->queue, 1, &info, VK_NULL_HANDLE),
-                  "submitting work"))
+    runner->held_count = 0;
+    return !info.commandBufferCount ||
+           gr_vk_ok(device, device->vk.vkQueueSubmit(device->queue, 1, &info, VK_NULL_HANDLE),
+                    "submitting work");
+}
+
+/* The GPU pauses between submissions, so while it has enough to do, passes go in bundles. */
+bool gr_submit(struct runner *runner, VkCommandBuffer commands)
+{
+    if (!commands)
         return false;
+    runner->held[runner->held_count++] = commands;
     runner->submitted++;
     runner->stats.submissions++;
-    return true;
+    bool may_wait =
+        runner->held_count < BUNDLE && runner->submitted - runner->retired > SLOTS - BUNDLE;
+    return may_wait || hand_over(runner);
 }
 
 /* Also true after an error, which the wait that follows reports. */
@@ -120,7 +129,7 @@ static bool submit_pass(struct runner *runner, struct pass *pass, uint32_t slot)
         return false;
     VkCommandBuffer commands = gr_commands_for(runner, pass, slot);
     gr_note_delay(runner, DELAY_LATE, NULL);
-    bool starved = runner->profile && has_finished(runner, runner->submitted);
+    bool starved = runner->profile && has_finished(runner, runner->submitted - runner->held_count);
     pass->delay = starved ? runner->delay : (struct delay){0};
     runner->delay = (struct delay){0};
     return gr_submit(runner, commands);
@@ -132,7 +141,7 @@ static void doze(struct runner *runner)
     /* The driver's own wait takes over after this many, as it notices a lost device. */
     enum { MOST_NAPS = 500 };
     double queued = 0;
-    for (uint64_t i = runner->retired + 1; i < runner->submitted; i++)
+    for (uint64_t i = runner->retired + 1; i < runner->submitted - runner->held_count; i++)
         queued += runner->frames[runner->passes[i % SLOTS].cursor.section].quickest;
     /* One late waking must not end all dozing. */
     runner->oversleep *= 0.9;
@@ -144,6 +153,8 @@ static void doze(struct runner *runner)
 bool gr_wait_for_pass(struct runner *runner, uint64_t count)
 {
     struct device *device = &runner->device;
+    if (count > runner->submitted - runner->held_count && !hand_over(runner))
+        return false;
     VkSemaphoreWaitInfo info = {
         VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, NULL, 0, 1, &runner->timeline, &count};
     return gr_vk_ok(device, device->vk.vkWaitSemaphores(device->handle, &info, UINT64_MAX),
@@ -217,6 +228,8 @@ static gr_status run_passes(struct runner *runner, struct span span)
     for (;;) {
         uint64_t in_flight = runner->submitted - runner->retired;
         bool all_submitted = runner->cursor.clock.step == span.end_step;
+        if ((draining || all_submitted) && !hand_over(runner))
+            return GR_FAILED;
         if (in_flight == SLOTS || (in_flight && (draining || all_submitted))) {
             gr_status status = retire_oldest(runner);
             if (status != GR_OK)

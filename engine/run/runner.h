@@ -1,4 +1,4 @@
-/* The state of one run. A pass is one submission of one section at one clock. */
+/* The state of one run. A pass is one section at one clock. */
 #ifndef GR_RUN_RUNNER_H
 #define GR_RUN_RUNNER_H
 
@@ -7,7 +7,7 @@
 #include "run/host_queue.h"
 #include "run/sampler.h"
 
-enum { SLOTS = 16 /* passes in flight */ };
+enum { SLOTS = 16 /* passes in flight */, BUNDLE = 4 /* of them to one submission */ };
 
 /* Words of the control buffer, and of the copy of it at the start of each slot. */
 enum { STATUS_OVERFLOW = 0 /* 1 + the index of the latch */, STATUS_LATCHES = 1 };
@@ -124,6 +124,9 @@ struct runner {
     VkCommandBuffer single; /* for one op at a time */
     struct pass passes[SLOTS];
     uint64_t submitted, retired;
+    VkCommandBuffer
+        held[BUNDLE]; /* the last of the submitted, which the driver does not have yet */
+    uint32_t held_count;
     struct host_queue hosts;
     gr_stats stats;
     double steps_began;

@@ -1,6 +1,8 @@
 /* Gives the planned buffers their memory. */
 #include "run/runner.h"
 
+enum { MOST_SLACK_BYTES = 2 << 20 };
+
 static const uint32_t POISON = 0xFFFFFFFF;
 
 bool gr_report_too_large(struct runner *runner, const struct buffer *buffer)
@@ -36,7 +38,11 @@ static bool size_own_memory(struct runner *runner, struct buffer *buffer)
 {
     struct memory *memory = &runner->own[buffer->index];
     bool first = !memory->buffer;
-    if (!gr_resize(&runner->device, memory, buffer->bytes, buffer->name))
+    /* Each allocation stalls the GPU for about a millisecond, so narrow columns skip a few. */
+    uint64_t slack = first ? 0 : MIN(buffer->bytes / 2, (uint64_t)MOST_SLACK_BYTES);
+    uint64_t bytes = MIN(gr_round_up(buffer->bytes + slack, BUFFER_ALIGNMENT),
+                         MAX(runner->graph->max_allocation, buffer->bytes));
+    if (!gr_resize(&runner->device, memory, bytes, buffer->name))
         return false;
     buffer->address = memory->address;
     return !first || !buffer->rows_of ||
