@@ -3,7 +3,7 @@ project(graphrun VERSION 0.1.0 LANGUAGES C)
 
 option(GRAPHRUN_WERROR "Treat warnings as errors" OFF)
 option(GRAPHRUN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
-option(GRAPHRUN_STATIC_DEPS "Link libyaml, xxHash, Jansson and the image libraries statically" OFF)
+option(GRAPHRUN_STATIC_DEPS "Link libyaml, xxHash, Jansson, zstd and the image libraries statically" OFF)
 option(GRAPHRUN_TESTS "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -34,6 +34,9 @@ find_library(YAML_LIBRARY yaml REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
 find_library(WEBP_LIBRARY webp REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
+find_path(ZSTD_INCLUDE zstd.h REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 
@@ -58,8 +61,9 @@ target_link_libraries(graphrun-engine PRIVATE volk ${YAML_LIBRARY} ${XXHASH_LIBR
 file(GLOB_RECURSE node_sources CONFIGURE_DEPENDS nodes/*.c)
 add_library(graphrun-nodes STATIC ${node_sources})
 target_include_directories(graphrun-nodes PUBLIC nodes)
+target_include_directories(graphrun-nodes SYSTEM PRIVATE ${ZSTD_INCLUDE})
 target_link_libraries(graphrun-nodes PUBLIC graphrun-engine ${JANSSON_LIBRARY} JPEG::JPEG PNG::PNG
-                      ${WEBP_LIBRARY} Threads::Threads m)
+                      ${WEBP_LIBRARY} ZLIB::ZLIB ${ZSTD_LIBRARY} Threads::Threads m)
 
 add_executable(graphrun tools/graphrun.c tools/init.c tools/probes.c)
 target_link_libraries(graphrun PRIVATE graphrun-nodes)

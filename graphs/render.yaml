@@ -1,7 +1,7 @@
-# Renders a model from a data set's cameras:  graphrun render.yaml model=FILE.ply data=DIR out=DIR
+# Renders a model from a data set's cameras:  graphrun render.yaml model=FILE data=DIR out=DIR
 version: 1
 params:
-  model: required
+  model: required    # .ply, .compressed.ply, .splat or .spz
   data: null         # supplies the cameras; without it, the built-in sample's
   out: null          # the results' folder; without it, a new one under runs/
   overwrite: false
@@ -10,6 +10,8 @@ params:
   width: 0           # in pixels; one of the two keeps the proportions, and both crop to fit
   height: 0
   test_every: 1      # 8 renders only the views that training held out
+  depth: false       # also writes depth/, in the data set's units
+  path_frames: null  # this many frames along a smooth path through the cameras, in their place
 require:
   test_every >= 1: test_every must be at least 1, or there is nothing to render
 nodes:
@@ -17,9 +19,24 @@ nodes:
   splats: {use: read-splats, path: $model, frame: scene.frame}
   folder: {use: output-folder, path: $out, label: "${scene.label}-renders", overwrite: $overwrite, save_graph: false}
   views:
+    when: not given(path_frames)
     repeat: scene.test.views
     nodes:
       view: {use: resize-view, view: scene.test, to_width: $width, to_height: $height}
       draw: {use: draw, splats: splats, view: view, sh_degree: splats.sh_degree,
              antialiased: "either(antialiased, splats.antialiased)"}
       save: {use: write-png, image: draw.rgb, name: scene.test.name, folder: "${folder.folder}/renders"}
+      save-depth: {use: write-depth, when: $depth, depth: draw.depth, alpha: draw.alpha, name: scene.test.name,
+                   unit: scene.frame.unit, folder: "${folder.folder}/depth"}
+  path: {use: camera-path, when: given(path_frames), path: $data, downscale: $downscale, every: $test_every,
+         frames: $path_frames, frame: scene.frame}
+  flight:
+    when: given(path_frames)
+    repeat: either(path_frames, 1)
+    nodes:
+      view: {use: resize-view, view: path, to_width: $width, to_height: $height}
+      draw: {use: draw, splats: splats, view: view, sh_degree: splats.sh_degree,
+             antialiased: "either(antialiased, splats.antialiased)"}
+      save: {use: write-png, image: draw.rgb, name: path.name, folder: "${folder.folder}/renders"}
+      save-depth: {use: write-depth, when: $depth, depth: draw.depth, alpha: draw.alpha, name: path.name,
+                   unit: scene.frame.unit, folder: "${folder.folder}/depth"}

@@ -4,12 +4,13 @@ params:
   data: null           # the capture; without it, the built-in sample scene
   out: null            # the results' folder; without it, a new one under runs/
   overwrite: false
+  export: null         # beside splats.ply: spz, splat or compressed.ply, or several with commas
   steps: "if(given(data), 30000, 500)"
   downscale: 1
   masks: null          # a folder of masks: black means ignore
   test_every: 8        # every 8th view is held out and scored; 0 trains on all
   start: auto          # the first splats: points, depth or random; auto takes the first there is
-  model: null          # a PLY file to start from instead
+  model: null          # a model to start from instead
   max_splats: null
   batch: 1             # views to one update
   antialiased: false
@@ -33,4 +34,5 @@ nodes:
                lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale"}}
   densify:    {use: densify, optimizer: fused-adam, scale: scene.scale, max_splats: $max_splats,
                from: 2%, until: 50%, threshold: 2e-4}
-  results:    {use: results, scene: scene, forward: project, loss: loss.value, out: $out, overwrite: $overwrite}
+  results:    {use: results, scene: scene, forward: project, loss: loss.value, out: $out, overwrite: $overwrite,
+               export: $export}

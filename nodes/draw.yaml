@@ -10,6 +10,9 @@ nodes:
   cull:    {use: cull, projected: project}
   sort:    {use: sort, pairs: cull}
   raster:  {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}
+  # Dropped unless `depth` is read, so that colour alone pays nothing for it.
+  depth:   {use: raster-fwd, tiles: sort, features: {rgb: project.rgb, depth: project.depth}}
 outputs:
   rgb: raster.rgb
   alpha: raster.alpha
+  depth: depth.depth  # camera z, blended like a colour: divide it by alpha

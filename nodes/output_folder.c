@@ -40,7 +40,8 @@ static bool is_empty_folder(const char *path)
 
 static bool check_no_results(const char *folder, io_report *report)
 {
-    static const char *const results[] = {"splats.ply", "metrics.json", "renders"};
+    static const char *const results[] = {"splats.ply", "metrics.json", "renders",
+                                          "splats.spz", "splats.splat", "splats.compressed.ply"};
     for (size_t i = 0; i < sizeof results / sizeof *results; i++) {
         char *path = report_format(report, "%s/%s", folder, results[i]);
         if (!path)

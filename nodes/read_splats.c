@@ -1,18 +1,21 @@
 /* The `read-splats` node. */
-#include "formats/splat_ply.h"
 #include "node_support.h"
 #include "shipped.h"
+#include "splat_io.h"
 
 static gr_status open_reader(gr_host *host, void *state)
 {
     splat_set *splats = state;
-    const char *path = NULL;
     scene_frame frame;
-    if (!node_path(host, "path", &path) || !node_frame(host, &frame))
+    if (!node_frame(host, &frame))
         return GR_BAD_INPUT;
+    gr_status status = splat_io_read(host, "path", splats);
+    if (status != GR_OK)
+        return status;
+    uint32_t read = splats->count;
+    splat_set_normalise(splats, &frame);
     io_report report = node_report(host);
-    if (!splat_ply_read(path, &frame, splats, &report))
-        return node_fail(host, GR_BAD_INPUT, "path", &report);
+    splat_warn_of_left_out(gr_host_text(host, "path"), splats->count, read, &report);
 
     uint32_t count = splats->count;
     gr_host_give_array(host, "means", &(gr_array){"float3", 12, 1, {count}, splats->means});
@@ -34,7 +37,8 @@ static void close_reader(void *state)
 }
 
 static const gr_field fields[] = {
-    {"path", GR_FIELD_TEXT, .doc = "a PLY file of 3D Gaussian splats"},
+    {"path", GR_FIELD_TEXT, .doc = "a PLY, compressed PLY, .splat or SPZ file"},
+    SPLAT_READ_FIELDS,
     NODE_FRAME_FIELDS,
     {"means", GR_FIELD_GIVES_ITEMS, "the centres", .type = "float3"},
     {"log_scales", GR_FIELD_GIVES_ITEMS, "the logarithms of the axes' lengths", .type = "float3"},
@@ -43,13 +47,13 @@ static const gr_field fields[] = {
     {"sh", GR_FIELD_GIVES_ITEMS, "48 floats a splat, at coefficient * 3 + channel",
      .type = "float4"},
     {"sh_degree", GR_FIELD_GIVES_NUMBER, .doc = "the file's degree; higher coefficients are zero"},
-    {"antialiased", GR_FIELD_GIVES_NUMBER, .doc = "whether the file says SplatRenderMode: mip"},
+    {"antialiased", GR_FIELD_GIVES_NUMBER, .doc = "whether the file is marked as antialiased"},
     {0},
 };
 
 const gr_host_node read_splats_node = {
     .name = "read-splats",
-    .doc = "Reads splats from a PLY file into normalised units.",
+    .doc = "Reads splats from a file into normalised units.",
     .fields = fields,
     .state_size = sizeof(splat_set),
     .open = open_reader,

@@ -6,6 +6,7 @@ params:
   loss: required     # the number to show
   out: null          # the folder; without it, a new one under runs/
   overwrite: false   # whether earlier results in that folder may be replaced
+  export: null       # further formats of the model, such as spz
   splats: $forward.splats
 nodes:
   folder:   {use: output-folder, path: $out, label: $scene.label, overwrite: $overwrite}
@@ -14,6 +15,7 @@ nodes:
     use: write-splats
     when: final
     path: ${folder.folder}/splats.ply
+    export: $export
     frame: $scene.frame
     antialiased: $forward.antialiased
     means: $splats.means

@@ -4,6 +4,8 @@
 
 #include "graphrun.h"
 
+extern const gr_host_node camera_path_node;
+extern const gr_host_node convert_splats_node;
 extern const gr_host_node dataset_node;
 extern const gr_host_node log_node;
 extern const gr_host_node output_folder_node;
@@ -11,6 +13,7 @@ extern const gr_host_node progress_node;
 extern const gr_host_node read_splats_node;
 extern const gr_host_node write_array_node;
 extern const gr_host_node write_cameras_node;
+extern const gr_host_node write_depth_node;
 extern const gr_host_node write_metrics_node;
 extern const gr_host_node write_png_node;
 extern const gr_host_node write_splats_node;

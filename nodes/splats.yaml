@@ -3,7 +3,7 @@
 version: 1
 params:
   points: null
-  model: null       # a PLY file, taken in place of the points
+  model: null       # a file of splats, taken in place of the points
   frame: null       # with a model: the data set's, to bring it into the same units
   max_splats: null  # with more points than this, an even sample of them is taken
   opacity: 0.1

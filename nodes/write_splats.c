@@ -1,20 +1,71 @@
 /* The `write-splats` node. */
-#include "formats/splat_ply.h"
+#include "formats/file.h"
 #include "node_support.h"
 #include "shipped.h"
+#include "splat_io.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct writer_state {
     scene_frame frame;
     bool antialiased;
+    splat_write_options options;
+    char **exports; /* the paths of the further formats */
+    size_t export_count;
 } writer_state;
+
+static bool add_export(writer_state *state, const char *path, const char *extension, size_t length,
+                       io_report *report)
+{
+    char **exports = report_grow(report, state->exports, state->export_count, sizeof *exports);
+    if (!exports)
+        return false;
+    state->exports = exports;
+    char *export = report_format(report, "%.*s.%.*s", (int)path_stem_length(path), path,
+                                 (int)length, extension);
+    if (!export)
+        return false;
+    bool repeated = strcmp(export, path) == 0;
+    for (size_t i = 0; i < state->export_count; i++)
+        repeated |= strcmp(export, exports[i]) == 0;
+    if (repeated) {
+        free(export);
+        return true;
+    }
+    exports[state->export_count++] = export;
+    splat_format format = SPLAT_PLY;
+    return splat_format_of_name(export, &format, report);
+}
+
+static bool list_exports(writer_state *state, const char *path, const char *extensions,
+                         io_report *report)
+{
+    while (*(extensions += strspn(extensions, ", ."))) {
+        size_t length = strcspn(extensions, ", ");
+        if (!add_export(state, path, extensions, length, report))
+            return false;
+        extensions += length;
+    }
+    return true;
+}
 
 static gr_status open_writer(gr_host *host, void *context)
 {
     writer_state *state = context;
     const char *path = NULL;
-    bool ok = node_path(host, "path", &path) && node_frame(host, &state->frame) &&
-              node_flag(host, "antialiased", &state->antialiased);
-    return ok ? GR_OK : GR_BAD_INPUT;
+    if (!node_path(host, "path", &path) || !node_frame(host, &state->frame) ||
+        !node_flag(host, "antialiased", &state->antialiased) ||
+        !splat_io_write_options(host, SPLAT_MAX_SH_DEGREE, &state->options))
+        return GR_BAD_INPUT;
+    io_report report = node_report(host);
+    splat_format format = SPLAT_PLY;
+    if (!splat_format_of_name(path, &format, &report))
+        return node_fail(host, GR_BAD_INPUT, "path", &report);
+    const char *extensions = gr_host_text(host, "export");
+    if (extensions && !list_exports(state, path, extensions, &report))
+        return node_fail(host, GR_BAD_INPUT, "export", &report);
+    return GR_OK;
 }
 
 static bool take_column(gr_host *host, const char *field, uint32_t rows, size_t width, float **data)
@@ -35,19 +86,19 @@ static gr_status write_file(gr_host *host, const void *context, const char *path
 {
     const writer_state *state = context;
     uint32_t count = gr_host_array(host, "means").shape[0];
-    splat_set splats = {.count = count, .antialiased = state->antialiased};
+    splat_set splats = {
+        .count = count, .sh_degree = SPLAT_MAX_SH_DEGREE, .antialiased = state->antialiased};
     if (!take_column(host, "means", count, 3, &splats.means) ||
         !take_column(host, "log_scales", count, 3, &splats.log_scales) ||
         !take_column(host, "rotations", count, 4, &splats.rotations) ||
         !take_column(host, "opacity_logits", count, 1, &splats.opacity_logits) ||
         !take_column(host, "sh", count, SPLAT_SH_FLOATS, &splats.sh))
         return GR_BAD_INPUT;
-    if (count == 0)
-        gr_host_say(host, GR_WARNING, "no splat is left, so %s is empty", path);
-    io_report report = node_report(host);
-    if (!splat_ply_write(path, &state->frame, &splats, &report))
-        return node_fail(host, GR_FAILED, "path", &report);
-    return GR_OK;
+    gr_status status = splat_io_write(host, "path", path, &state->frame, &splats, &state->options);
+    for (size_t i = 0; i < state->export_count && status == GR_OK; i++)
+        status = splat_io_write(host, "export", state->exports[i], &state->frame, &splats,
+                                &state->options);
+    return status;
 }
 
 static gr_status write_splats(gr_host *host, void *state)
@@ -56,8 +107,18 @@ static gr_status write_splats(gr_host *host, void *state)
     return gr_host_write_later(host, gr_host_text(host, "path"), write_file);
 }
 
+static void close_writer(void *context)
+{
+    writer_state *state = context;
+    for (size_t i = 0; i < state->export_count; i++)
+        free(state->exports[i]);
+    free(state->exports);
+}
+
 static const gr_field fields[] = {
-    {"path", GR_FIELD_TEXT, .doc = "the PLY file to write"},
+    {"path", GR_FIELD_TEXT, .doc = "ends in .ply, .compressed.ply, .splat or .spz"},
+    {"export", GR_FIELD_TEXT, "further extensions to write it with, such as \"spz,splat\"",
+     .optional = true},
     {"means", GR_FIELD_INPUT, "the centres", .type = "float3", .element_size = 12},
     {"log_scales", GR_FIELD_INPUT, "the logarithms of the axes' lengths", .type = "float3",
      .element_size = 12},
@@ -68,16 +129,17 @@ static const gr_field fields[] = {
     {"sh", GR_FIELD_INPUT, "48 floats a splat, at coefficient * 3 + channel", .type = "float4",
      .element_size = 16},
     NODE_FRAME_FIELDS,
-    {"antialiased", GR_FIELD_CONSTANT, "marks the file with SplatRenderMode: mip",
-     .fallback = "false"},
+    {"antialiased", GR_FIELD_CONSTANT, "marks the file as antialiased", .fallback = "false"},
+    SPLAT_WRITE_FIELDS,
     {0},
 };
 
 const gr_host_node write_splats_node = {
     .name = "write-splats",
-    .doc = "Writes splats to a PLY file, in the data set's own coordinates.",
+    .doc = "Writes splats to a file, in the data set's own coordinates.",
     .fields = fields,
     .state_size = sizeof(writer_state),
     .open = open_writer,
     .run = write_splats,
+    .close = close_writer,
 };

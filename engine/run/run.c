@@ -160,6 +160,13 @@ gr_status gr_with_runner(struct gr_graph *graph, const gr_run_params *params, gr
     return status;
 }
 
+/* Without any op, all the work is in the host nodes' `start` and `finish`: it needs no device. */
+static gr_status run_hosts_alone(void *runner)
+{
+    gr_status status = call_hosts(runner, false);
+    return status == GR_OK ? call_hosts(runner, true) : status;
+}
+
 gr_status gr_graph_run(gr_graph *graph, const gr_run_params *params, gr_stats *stats)
 {
     gr_log log = graph->context.library.log;
@@ -169,5 +176,11 @@ gr_status gr_graph_run(gr_graph *graph, const gr_run_params *params, gr_stats *s
         return GR_BAD_INPUT;
     }
     graph->may_run = false;
-    return gr_with_runner(graph, params, stats, run_phases, NULL);
+    if (graph->ops.count || (params && params->profile))
+        return gr_with_runner(graph, params, stats, run_phases, NULL);
+    struct runner runner = {.graph = graph, .stats.host_core_share = NAN};
+    gr_status status = gr_guard(&graph->context, run_hosts_alone, &runner);
+    if (stats)
+        *stats = gr_current_stats(&runner);
+    return status;
 }

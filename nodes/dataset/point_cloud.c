@@ -21,11 +21,11 @@ static bool read_points(ply_reader *reader, scene_capture *capture)
     if (axes[0] < 0 || axes[1] < 0 || axes[2] < 0)
         return FAIL(reader->report, "%s: the vertices need the properties x, y and z",
                     reader->path);
-    capture->points = report_calloc(reader->report, reader->vertex_count, sizeof *capture->points);
+    capture->points = report_calloc(reader->report, reader->row_count, sizeof *capture->points);
     if (!capture->points)
         return false;
-    for (uint32_t vertex = 0; vertex < reader->vertex_count; vertex++) {
-        if (!ply_read_vertex(reader))
+    for (uint32_t vertex = 0; vertex < reader->row_count; vertex++) {
+        if (!ply_read_row(reader))
             return false;
         capture_point *point = &capture->points[capture->point_count];
         bool finite = true;
@@ -36,7 +36,7 @@ static bool read_points(ply_reader *reader, scene_capture *capture)
         }
         capture->point_count += finite;
     }
-    size_t skipped = reader->vertex_count - capture->point_count;
+    size_t skipped = reader->row_count - capture->point_count;
     if (skipped)
         report_warning(reader->report, "%s: skipped %zu non-finite point%s", reader->path, skipped,
                        skipped == 1 ? "" : "s");

@@ -43,12 +43,24 @@ static inline double bits_to_signed(uint64_t bits, size_t size)
     return bits & sign ? -(double)((~bits & (sign - 1)) + 1) : (double)bits;
 }
 
+static inline void bytes_put_little_endian(uint8_t *bytes, uint64_t value, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)(value >> (8 * i));
+}
+
 static inline void bytes_put_little_endian_float(uint8_t *bytes, float value)
 {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    for (size_t i = 0; i < sizeof bits; i++)
-        bytes[i] = (uint8_t)(bits >> (8 * i));
+    bytes_put_little_endian(bytes, bits, sizeof bits);
+}
+
+static inline void bytes_put_little_endian_double(uint8_t *bytes, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bytes_put_little_endian(bytes, bits, sizeof bits);
 }
 
 #endif

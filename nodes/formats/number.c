@@ -48,3 +48,10 @@ void number_format(double value, char text[NUMBER_TEXT_SIZE])
     snprintf(text, NUMBER_TEXT_SIZE, whole ? "%.0f" : "%.9g", value);
     uselocale(previous);
 }
+
+void number_format_exactly(double value, char text[NUMBER_TEXT_SIZE])
+{
+    locale_t previous = use_c_locale();
+    snprintf(text, NUMBER_TEXT_SIZE, "%.17g", value);
+    uselocale(previous);
+}

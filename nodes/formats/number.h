@@ -12,5 +12,7 @@ bool number_parse(const char *text, double *value);
 bool number_parse_whole(const char *text, uint64_t *value);
 /* Whole numbers exactly, others to nine digits. */
 void number_format(double value, char text[NUMBER_TEXT_SIZE]);
+/* With the digits that give the same double back. */
+void number_format_exactly(double value, char text[NUMBER_TEXT_SIZE]);
 
 #endif

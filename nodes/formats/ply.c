@@ -5,19 +5,26 @@
 #include "formats/number.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 #define BLANKS " \t\r\n"
 
-/* What the header says about the elements around the vertices. */
+/* Also keeps the sum of the elements' sizes far below 2^64. */
+enum { MAX_HEADER_LINES = 1 << 16 };
+
+/* What the header says about the elements around the one that is read. */
 typedef struct ply_layout {
-    enum { NO_ELEMENT, BEFORE_VERTICES, AT_VERTICES, AFTER_VERTICES } place;
+    enum { NO_ELEMENT, BEFORE_ROWS, AT_ROWS, AFTER_ROWS } place;
     uint64_t element_count; /* of the element being described */
     uint64_t rows_before, bytes_before;
 } ply_layout;
 
 static bool fail_at_line(ply_reader *reader, const char *cause, const char *word)
 {
+    if (reader->line_unreadable)
+        return FAIL(reader->report, "%s:%zu: the line is not text, or longer than %d bytes",
+                    reader->path, reader->line_number, PLY_LINE_SIZE - 1);
     return FAIL(reader->report, "%s:%zu: %s '%.40s'", reader->path, reader->line_number, cause,
                 word);
 }
@@ -25,7 +32,10 @@ static bool fail_at_line(ply_reader *reader, const char *cause, const char *word
 static bool next_line(ply_reader *reader)
 {
     reader->line_number++;
-    return getline(&reader->line, &reader->line_capacity, reader->stream) >= 0;
+    if (!fgets(reader->line, sizeof reader->line, reader->stream))
+        return false;
+    reader->line_unreadable = !strchr(reader->line, '\n') && !feof(reader->stream);
+    return !reader->line_unreadable;
 }
 
 /* Gives "" at the end of the line. */
@@ -52,10 +62,20 @@ static bool parse_format(ply_reader *reader, char *rest)
     return true;
 }
 
-static void parse_comment(ply_reader *reader, char *rest)
+static bool parse_comment(ply_reader *reader, char *rest)
 {
-    if (strcmp(next_word(&rest), "SplatRenderMode:") == 0)
-        reader->mip = strcmp(next_word(&rest), "mip") == 0;
+    static const char *const offsets[] = {"offsetx", "offsety", "offsetz"};
+    const char *key = next_word(&rest);
+    const char *value = next_word(&rest);
+    if (strcmp(key, "SplatRenderMode:") == 0)
+        reader->antialiased = strcmp(value, "mip") == 0;
+    if (strcmp(key, "antialiased") == 0)
+        reader->antialiased = strcmp(value, "1") == 0;
+    for (size_t axis = 0; axis < 3; axis++)
+        if (strcmp(key, offsets[axis]) == 0 &&
+            !(number_parse(value, &reader->offset[axis]) && isfinite(reader->offset[axis])))
+            return fail_at_line(reader, "expected a finite offset, found", value);
+    return true;
 }
 
 static bool parse_element(ply_reader *reader, ply_layout *layout, char *rest)
@@ -64,13 +84,13 @@ static bool parse_element(ply_reader *reader, ply_layout *layout, char *rest)
     const char *count = next_word(&rest);
     if (!number_parse_whole(count, &layout->element_count) || layout->element_count > UINT32_MAX)
         return fail_at_line(reader, "expected a count below 2^32, found", count);
-    if (layout->place >= AT_VERTICES) {
-        layout->place = AFTER_VERTICES;
-    } else if (strcmp(name, "vertex") == 0) {
-        layout->place = AT_VERTICES;
-        reader->vertex_count = (uint32_t)layout->element_count;
+    if (layout->place >= AT_ROWS) {
+        layout->place = AFTER_ROWS;
+    } else if (strcmp(name, reader->element) == 0) {
+        layout->place = AT_ROWS;
+        reader->row_count = (uint32_t)layout->element_count;
     } else {
-        layout->place = BEFORE_VERTICES;
+        layout->place = BEFORE_ROWS;
         layout->rows_before += layout->element_count;
     }
     return true;
@@ -105,13 +125,12 @@ static bool parse_property(ply_reader *reader, ply_layout *layout, char *rest)
     const char *name = next_word(&rest);
     if (layout->place == NO_ELEMENT)
         return fail_at_line(reader, "expected an element before the property", name);
-    if (layout->place == AFTER_VERTICES ||
-        (layout->place == BEFORE_VERTICES && layout->element_count == 0))
+    if (layout->place == AFTER_ROWS || (layout->place == BEFORE_ROWS && layout->element_count == 0))
         return true;
     ply_property property = {.offset = reader->row_size};
     if (!parse_type(type, &property))
         return fail_at_line(reader, "expected a scalar type such as float, found", type);
-    if (layout->place == BEFORE_VERTICES) {
+    if (layout->place == BEFORE_ROWS) {
         layout->bytes_before += layout->element_count * property.size;
         return true;
     }
@@ -138,10 +157,12 @@ static bool parse_header(ply_reader *reader, ply_layout *layout)
         bool ok = true;
         if (strcmp(keyword, "end_header") == 0)
             return true;
+        if (reader->line_number > MAX_HEADER_LINES)
+            return fail_at_line(reader, "the header has too many lines before", "end_header");
         if (strcmp(keyword, "format") == 0)
             ok = parse_format(reader, rest);
         else if (strcmp(keyword, "comment") == 0)
-            parse_comment(reader, rest);
+            ok = parse_comment(reader, rest);
         else if (strcmp(keyword, "element") == 0)
             ok = parse_element(reader, layout, rest);
         else if (strcmp(keyword, "property") == 0)
@@ -154,35 +175,37 @@ static bool parse_header(ply_reader *reader, ply_layout *layout)
     return fail_at_line(reader, "the file is truncated: expected", "end_header");
 }
 
-static bool seek_vertices(ply_reader *reader, const ply_layout *layout, uint64_t file_size)
+static bool seek_rows(ply_reader *reader, const ply_layout *layout, uint64_t file_size)
 {
-    if (!reader->encoding || !reader->property_count)
-        return FAIL(reader->report, "%s: the header has no %s", reader->path,
-                    reader->encoding ? "vertex properties" : "format");
+    if (!reader->encoding)
+        return FAIL(reader->report, "%s: the header has no format", reader->path);
+    if (!reader->property_count)
+        return true;
     bool ascii = reader->encoding == PLY_ASCII;
     uint64_t start = (uint64_t)ftello(reader->stream) + (ascii ? 0 : layout->bytes_before);
     uint64_t least_row_size = ascii ? 2 * reader->property_count - 1 : reader->row_size;
-    uint64_t end = start + reader->vertex_count * least_row_size;
+    uint64_t end = start + reader->row_count * least_row_size;
     if (end > file_size)
         return FAIL(reader->report,
-                    "%s: byte %" PRIu64 ": the file is truncated: %u vertices need %" PRIu64
-                    " bytes",
-                    reader->path, file_size, reader->vertex_count, end);
+                    "%s: byte %" PRIu64 ": the file is truncated: %u %s need %" PRIu64 " bytes",
+                    reader->path, file_size, reader->row_count,
+                    strcmp(reader->element, "vertex") == 0 ? "vertices" : "rows", end);
     if (ascii) {
         for (uint64_t row = 0; row < layout->rows_before; row++)
             if (!next_line(reader))
-                return fail_at_line(reader, "the file is truncated before the element", "vertex");
+                return fail_at_line(reader, "the file is truncated before the element",
+                                    reader->element);
         return true;
     }
-    if (layout->place == AT_VERTICES && file_size - end >= reader->row_size)
-        report_warning(reader->report, "%s: ignored %" PRIu64 " bytes after the last vertex",
-                       reader->path, file_size - end);
+    if (layout->place == AT_ROWS && file_size - end >= reader->row_size)
+        report_warning(reader->report, "%s: ignored %" PRIu64 " bytes after the last %s",
+                       reader->path, file_size - end, reader->element);
     if (fseeko(reader->stream, (off_t)start, SEEK_SET) != 0)
         return FAIL(reader->report, "%s: cannot seek to byte %" PRIu64, reader->path, start);
     return true;
 }
 
-ply_reader *ply_open(const char *path, io_report *report)
+ply_reader *ply_open_element(const char *path, const char *element, io_report *report)
 {
     ply_reader *reader = report_calloc(report, 1, sizeof *reader);
     if (!reader)
@@ -190,11 +213,21 @@ ply_reader *ply_open(const char *path, io_report *report)
     uint64_t file_size = 0;
     ply_layout layout = {0};
     reader->path = path;
+    reader->element = element;
     reader->report = report;
     reader->stream = file_open(path, &file_size, report);
-    if (reader->stream && parse_header(reader, &layout) &&
-        seek_vertices(reader, &layout, file_size))
+    if (reader->stream && parse_header(reader, &layout) && seek_rows(reader, &layout, file_size))
         return reader;
+    ply_close(reader);
+    return NULL;
+}
+
+ply_reader *ply_open(const char *path, io_report *report)
+{
+    ply_reader *reader = ply_open_element(path, "vertex", report);
+    if (!reader || reader->property_count)
+        return reader;
+    report_error(report, "%s: the header has no vertex properties", path);
     ply_close(reader);
     return NULL;
 }
@@ -207,11 +240,12 @@ int ply_find(const ply_reader *reader, const char *name)
     return -1;
 }
 
-static bool read_ascii_vertex(ply_reader *reader)
+static bool read_ascii_row(ply_reader *reader)
 {
     do {
         if (!next_line(reader))
-            return fail_at_line(reader, "the file is truncated inside the element", "vertex");
+            return fail_at_line(reader, "the file is truncated inside the element",
+                                reader->element);
     } while (!reader->line[strspn(reader->line, BLANKS)]);
     char *rest = reader->line;
     for (size_t i = 0; i < reader->property_count; i++)
@@ -221,11 +255,11 @@ static bool read_ascii_vertex(ply_reader *reader)
     return !*extra || fail_at_line(reader, "more values than properties, from", extra);
 }
 
-static bool read_binary_vertex(ply_reader *reader)
+static bool read_binary_row(ply_reader *reader)
 {
     uint8_t row[PLY_MAX_PROPERTIES * sizeof(double)];
     if (fread(row, reader->row_size, 1, reader->stream) != 1)
-        return FAIL(reader->report, "%s: byte %lld: cannot read a vertex", reader->path,
+        return FAIL(reader->report, "%s: byte %lld: cannot read a row", reader->path,
                     (long long)ftello(reader->stream));
     for (size_t i = 0; i < reader->property_count; i++) {
         const ply_property *property = &reader->properties[i];
@@ -241,15 +275,14 @@ static bool read_binary_vertex(ply_reader *reader)
     return true;
 }
 
-bool ply_read_vertex(ply_reader *reader)
+bool ply_read_row(ply_reader *reader)
 {
-    return reader->encoding == PLY_ASCII ? read_ascii_vertex(reader) : read_binary_vertex(reader);
+    return reader->encoding == PLY_ASCII ? read_ascii_row(reader) : read_binary_row(reader);
 }
 
 void ply_close(ply_reader *reader)
 {
-    if (reader->stream)
+    if (reader && reader->stream)
         fclose(reader->stream);
-    free(reader->line);
     free(reader);
 }

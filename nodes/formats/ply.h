@@ -1,4 +1,4 @@
-/* Streams the vertices of a PLY file: ASCII or binary, in either byte order. */
+/* Streams the rows of one element of a PLY file: ASCII or binary, in either byte order. */
 #ifndef FORMATS_PLY_H
 #define FORMATS_PLY_H
 
@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { PLY_MAX_PROPERTIES = 1024, PLY_NAME_SIZE = 64 };
+enum { PLY_MAX_PROPERTIES = 1024, PLY_NAME_SIZE = 64, PLY_LINE_SIZE = 1 << 16 };
 
 typedef enum ply_encoding { PLY_ASCII = 1, PLY_LITTLE_ENDIAN, PLY_BIG_ENDIAN } ply_encoding;
 
@@ -21,24 +21,29 @@ typedef struct ply_property {
 typedef struct ply_reader {
     ply_property properties[PLY_MAX_PROPERTIES];
     size_t property_count;
-    uint32_t vertex_count;             /* no more than the file's size allows */
-    bool mip;                          /* the header has "comment SplatRenderMode: mip" */
-    double values[PLY_MAX_PROPERTIES]; /* the properties of the vertex last read */
+    uint32_t row_count; /* no more than the file's size allows */
+    bool antialiased;   /* "comment SplatRenderMode: mip" or "comment antialiased 1" */
+    double offset[3];   /* "comment offsetx N" and so on */
+    double values[PLY_MAX_PROPERTIES]; /* the properties of the row last read */
 
-    const char *path;
+    const char *path, *element;
     io_report *report;
     FILE *stream;
     ply_encoding encoding;
     size_t row_size;
-    char *line;
-    size_t line_capacity, line_number;
+    char line[PLY_LINE_SIZE];
+    size_t line_number;
+    bool line_unreadable;
 } ply_reader;
 
-/* Reads the header. `path` and `report` must last until ply_close. */
+/* Reads the header. The arguments must last until ply_close. An element that the file lacks has no
+ * rows and no properties. */
+ply_reader *ply_open_element(const char *path, const char *element, io_report *report);
+/* The same for the vertices, which must be there. */
 ply_reader *ply_open(const char *path, io_report *report);
-/* The index of a vertex property, or -1. */
+/* The index of a property, or -1. */
 int ply_find(const ply_reader *reader, const char *name);
-bool ply_read_vertex(ply_reader *reader);
-void ply_close(ply_reader *reader);
+bool ply_read_row(ply_reader *reader);
+void ply_close(ply_reader *reader); /* or NULL */
 
 #endif

@@ -1,106 +1,63 @@
 #include "formats/splat_ply.h"
 
 #include "formats/bytes.h"
-#include "formats/file.h"
-#include "formats/ply.h"
+#include "formats/number.h"
+#include "formats/splat_numbers.h"
 
 #include <fcntl.h>
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
-/* Where each group of properties starts in a row of the usual layout. */
-enum {
-    REST_PER_CHANNEL = 15,
-    MEAN = 0,
-    NORMAL = 3,
-    SH_DC = 6,
-    SH_REST = 9,
-    OPACITY = SH_REST + 3 * REST_PER_CHANNEL,
-    SCALE = OPACITY + 1,
-    ROTATION = SCALE + 3,
-    COLUMNS = ROTATION + 4,
-};
-
+/* Where each group of properties starts in a row. The last three count from the end of f_rest. */
+enum { MEAN = 0, NORMAL = 3, SH_DC = 6, SH_REST = 9, OPACITY = 0, SCALE = 1, ROTATION = 4 };
+enum { TAIL_COLUMNS = ROTATION + 4, MAX_COLUMNS = SH_DC + SPLAT_SH_FLOATS + TAIL_COLUMNS };
 enum { BLOCK_ROWS = 16384 };
 
-/* Stands in for the infinite logit that converters write for an opacity of exactly 0 or 1. */
-static const double saturated_logit = 20;
-
-static void name_column(int column, char name[PLY_NAME_SIZE])
+static size_t tail_start(uint32_t sh_degree)
 {
+    return SH_REST + 3 * splat_rest_count(sh_degree);
+}
+
+static void name_column(size_t column, uint32_t sh_degree, char name[PLY_NAME_SIZE])
+{
+    size_t tail = tail_start(sh_degree);
     if (column < SH_DC)
         snprintf(name, PLY_NAME_SIZE, "%s%c", column < NORMAL ? "" : "n", "xyz"[column % 3]);
     else if (column < SH_REST)
-        snprintf(name, PLY_NAME_SIZE, "f_dc_%d", column - SH_DC);
-    else if (column < OPACITY)
-        snprintf(name, PLY_NAME_SIZE, "f_rest_%d", column - SH_REST);
-    else if (column == OPACITY)
+        snprintf(name, PLY_NAME_SIZE, "f_dc_%zu", column - SH_DC);
+    else if (column < tail)
+        snprintf(name, PLY_NAME_SIZE, "f_rest_%zu", column - SH_REST);
+    else if (column == tail + OPACITY)
         snprintf(name, PLY_NAME_SIZE, "opacity");
-    else if (column < ROTATION)
-        snprintf(name, PLY_NAME_SIZE, "scale_%d", column - SCALE);
+    else if (column < tail + ROTATION)
+        snprintf(name, PLY_NAME_SIZE, "scale_%zu", column - tail - SCALE);
     else
-        snprintf(name, PLY_NAME_SIZE, "rot_%d", column - ROTATION);
+        snprintf(name, PLY_NAME_SIZE, "rot_%zu", column - tail - ROTATION);
 }
 
-/* Files hold the higher coefficients channel by channel. */
-static size_t sh_column(size_t index)
+bool splat_ply_find_sh_degree(const ply_reader *reader, uint32_t *degree)
 {
-    size_t coefficient = index / 3;
-    size_t channel = index % 3;
-    return coefficient ? SH_REST + channel * REST_PER_CHANNEL + coefficient - 1 : SH_DC + channel;
-}
-
-static bool fits_float(const double row[COLUMNS])
-{
-    for (size_t column = 0; column < COLUMNS; column++)
-        if (!(fabs(row[column]) <= FLT_MAX))
-            return false;
-    return true;
-}
-
-static void warn_of_left_out(const char *path, uint32_t kept, uint32_t all, io_report *report)
-{
-    if (kept < all)
-        report_warning(report, "%s: left out %u of %u splats for values that are not finite", path,
-                       all - kept, all);
-}
-
-static bool find_sh_degree(const ply_reader *reader, uint32_t *degree)
-{
-    uint32_t count = 0;
+    size_t count = 0;
     for (size_t i = 0; i < reader->property_count; i++)
         count += strncmp(reader->properties[i].name, "f_rest_", 7) == 0;
-    for (*degree = 0; *degree <= 3; ++*degree)
-        if (count == 3 * *degree * (*degree + 2))
+    for (*degree = 0; *degree <= SPLAT_MAX_SH_DEGREE; ++*degree)
+        if (count == 3 * splat_rest_count(*degree))
             return true;
     return FAIL(reader->report,
-                "%s: it has %u f_rest properties; SH degrees 0 to 3 have 0, 9, 24 or 45",
+                "%s: it has %zu f_rest properties; SH degrees 0 to 3 have 0, 9, 24 or 45",
                 reader->path, count);
 }
 
-/* For each column the property that holds it, or -1 where it stays zero. */
-static bool find_sources(const ply_reader *reader, uint32_t sh_degree, int sources[COLUMNS])
+/* For each column the property that holds it. Only the normals may lack one. */
+static bool find_sources(const ply_reader *reader, splat_set *splats, int sources[MAX_COLUMNS])
 {
-    if (ply_find(reader, "packed_position") >= 0)
-        return FAIL(reader->report, "%s: this is a compressed PLY; convert it to a plain one",
-                    reader->path);
-    int stored_per_channel = (int)(sh_degree * (sh_degree + 2));
-    for (int column = 0; column < COLUMNS; column++) {
-        sources[column] = -1;
-        int stored_as = column;
+    splats->unread_properties = (uint32_t)reader->property_count;
+    for (size_t column = 0; column < tail_start(splats->sh_degree) + TAIL_COLUMNS; column++) {
+        char name[PLY_NAME_SIZE];
+        name_column(column, splats->sh_degree, name);
+        sources[column] = ply_find(reader, name);
+        splats->unread_properties -= sources[column] >= 0;
         if (column >= NORMAL && column < SH_DC)
             continue;
-        if (column >= SH_REST && column < OPACITY) {
-            int coefficient = (column - SH_REST) % REST_PER_CHANNEL;
-            int channel = (column - SH_REST) / REST_PER_CHANNEL;
-            if (coefficient >= stored_per_channel)
-                continue;
-            stored_as = SH_REST + channel * stored_per_channel + coefficient;
-        }
-        char name[PLY_NAME_SIZE];
-        name_column(stored_as, name);
-        sources[column] = ply_find(reader, name);
         if (sources[column] < 0)
             return FAIL(reader->report, "%s: not a PLY of 3D Gaussian splats: it has no '%s'",
                         reader->path, name);
@@ -111,200 +68,139 @@ static bool find_sources(const ply_reader *reader, uint32_t sh_degree, int sourc
     return true;
 }
 
-static bool allocate(splat_set *splats, size_t count, io_report *report)
+/* Files hold the higher coefficients channel by channel. */
+static splat_values take_row(const double *values, const int *sources, uint32_t sh_degree)
 {
-    splats->means = report_calloc(report, count, 3 * sizeof(float));
-    splats->log_scales = report_calloc(report, count, 3 * sizeof(float));
-    splats->rotations = report_calloc(report, count, 4 * sizeof(float));
-    splats->opacity_logits = report_calloc(report, count, sizeof(float));
-    splats->sh = report_calloc(report, count, SPLAT_SH_FLOATS * sizeof(float));
-    return splats->means && splats->log_scales && splats->rotations && splats->opacity_logits &&
-           splats->sh;
-}
-
-static void append_row(splat_set *splats, const double row[COLUMNS])
-{
-    size_t index = splats->count++;
-    for (size_t axis = 0; axis < 3; axis++) {
-        splats->means[3 * index + axis] = (float)row[MEAN + axis];
-        splats->log_scales[3 * index + axis] = (float)row[SCALE + axis];
+    splat_values splat = {0};
+    size_t rest = splat_rest_count(sh_degree);
+    const int *tail = sources + tail_start(sh_degree);
+    for (size_t i = 0; i < 3; i++) {
+        splat.mean[i] = narrow(values[sources[MEAN + i]]);
+        splat.log_scale[i] = narrow(values[tail[SCALE + i]]);
+        splat.sh[i] = narrow(values[sources[SH_DC + i]]);
+        for (size_t k = 0; k < rest; k++)
+            splat.sh[3 * (k + 1) + i] = narrow(values[sources[SH_REST + i * rest + k]]);
     }
     for (size_t i = 0; i < 4; i++)
-        splats->rotations[4 * index + i] = (float)row[ROTATION + i];
-    splats->opacity_logits[index] = (float)row[OPACITY];
-    for (size_t i = 0; i < SPLAT_SH_FLOATS; i++)
-        splats->sh[SPLAT_SH_FLOATS * index + i] = (float)row[sh_column(i)];
+        splat.rotation[i] = narrow(values[tail[ROTATION + i]]);
+    double logit = values[tail[OPACITY]];
+    splat.opacity_logit = narrow(isinf(logit) ? copysign(SATURATED_LOGIT, logit) : logit);
+    return splat;
 }
 
-static bool read_rows(ply_reader *reader, const scene_frame *frame, splat_set *splats)
+/* Doubles and text can hold positions that float32 cannot. Those get an offset. */
+static void keep_precision(splat_set *splats, const double *exact_means)
 {
-    int sources[COLUMNS];
-    if (!find_sh_degree(reader, &splats->sh_degree) ||
-        !find_sources(reader, splats->sh_degree, sources) ||
-        !allocate(splats, reader->vertex_count, reader->report))
+    bool rounded = false;
+    for (size_t i = 0; i < 3 * (size_t)splats->count; i++)
+        rounded |= splats->means[i] != exact_means[i];
+    double offset[3];
+    splat_extent extent = splat_set_extent(splats);
+    if (!rounded || !splat_extent_needs_offset(&extent, offset))
+        return;
+    for (size_t i = 0; i < 3 * (size_t)splats->count; i++)
+        splats->means[i] = (float)fmax(fmin(exact_means[i] - offset[i % 3], FLT_MAX), -FLT_MAX);
+    for (size_t axis = 0; axis < 3; axis++)
+        splats->offset[axis] += offset[axis];
+}
+
+bool splat_ply_read(ply_reader *vertices, splat_set *splats)
+{
+    int sources[MAX_COLUMNS] = {0};
+    if (!splat_ply_find_sh_degree(vertices, &splats->sh_degree) ||
+        !find_sources(vertices, splats, sources) ||
+        !splat_set_reserve(splats, vertices->row_count, vertices->report))
         return false;
-    double log_unit = log(frame->unit);
-    for (uint32_t vertex = 0; vertex < reader->vertex_count; vertex++) {
-        if (!ply_read_vertex(reader))
-            return false;
-        double row[COLUMNS];
-        for (size_t column = 0; column < COLUMNS; column++)
-            row[column] = sources[column] < 0 ? 0 : reader->values[sources[column]];
-        for (size_t axis = 0; axis < 3; axis++) {
-            row[MEAN + axis] = (row[MEAN + axis] - frame->origin[axis]) / frame->unit;
-            row[SCALE + axis] -= log_unit;
-        }
-        if (isinf(row[OPACITY]))
-            row[OPACITY] = copysign(saturated_logit, row[OPACITY]);
-        if (fits_float(row))
-            append_row(splats, row);
+    double *exact_means = report_calloc(vertices->report, vertices->row_count, 3 * sizeof(double));
+    bool ok = exact_means != NULL;
+    for (uint32_t row = 0; ok && row < vertices->row_count; row++) {
+        ok = ply_read_row(vertices);
+        for (size_t axis = 0; axis < 3; axis++)
+            exact_means[3 * (size_t)splats->count + axis] = vertices->values[sources[MEAN + axis]];
+        splat_values splat = take_row(vertices->values, sources, splats->sh_degree);
+        splat_set_add(splats, &splat);
     }
-    warn_of_left_out(reader->path, splats->count, reader->vertex_count, reader->report);
-    return true;
-}
-
-bool splat_ply_read(const char *path, const scene_frame *frame, splat_set *splats,
-                    io_report *report)
-{
-    *splats = (splat_set){0};
-    ply_reader *reader = ply_open(path, report);
-    if (!reader)
-        return false;
-    splats->antialiased = reader->mip;
-    bool ok = read_rows(reader, frame, splats);
-    ply_close(reader);
-    if (!ok)
-        splat_set_free(splats);
+    if (ok)
+        keep_precision(splats, exact_means);
+    free(exact_means);
     return ok;
 }
 
-typedef struct row_maker {
-    const splat_set *splats;
-    const scene_frame *frame;
-    double log_unit;
-} row_maker;
-
-/* C leaves it undefined to narrow what does not fit. */
-static float narrow(double value)
+void splat_ply_begin_header(const splat_export *export, bool ascii, FILE *stream)
 {
-    return fabs(value) <= FLT_MAX ? (float)value : NAN;
-}
-
-static void place_row(const row_maker *maker, size_t index, float mean[3], float scale[3])
-{
-    const splat_set *splats = maker->splats;
-    for (size_t axis = 0; axis < 3; axis++) {
-        mean[axis] = narrow(maker->frame->origin[axis] +
-                            maker->frame->unit * splats->means[3 * index + axis]);
-        scale[axis] = narrow(splats->log_scales[3 * index + axis] + maker->log_unit);
+    fprintf(stream, "ply\nformat %s 1.0\n", ascii ? "ascii" : "binary_little_endian");
+    if (export->splats->antialiased)
+        fputs("comment SplatRenderMode: mip\n", stream);
+    for (size_t axis = 0; axis < 3 && export->has_offset; axis++) {
+        char number[NUMBER_TEXT_SIZE];
+        number_format_exactly(export->offset[axis], number);
+        fprintf(stream, "comment offset%c %s\n", "xyz"[axis], number);
     }
-}
-
-/* Without a branch, so that compilers take several at a time. */
-static inline unsigned count_not_finite(const float *values, size_t count)
-{
-    unsigned found = 0;
-    for (size_t i = 0; i < count; i++)
-        found += !(fabsf(values[i]) <= FLT_MAX);
-    return found;
-}
-
-static bool is_writable(const row_maker *maker, size_t index)
-{
-    const splat_set *splats = maker->splats;
-    float placed[6];
-    place_row(maker, index, placed, placed + 3);
-    return !count_not_finite(placed, 6) && !count_not_finite(splats->rotations + 4 * index, 4) &&
-           isfinite(splats->opacity_logits[index]) &&
-           !count_not_finite(splats->sh + SPLAT_SH_FLOATS * index, SPLAT_SH_FLOATS);
 }
 
 /* Leaves the normals as they are. */
-static void make_row(const row_maker *maker, size_t index, float row[COLUMNS])
+static void make_row(const splat_values *splat, uint32_t sh_degree, float *row)
 {
-    const splat_set *splats = maker->splats;
-    place_row(maker, index, row + MEAN, row + SCALE);
-    memcpy(row + ROTATION, splats->rotations + 4 * index, 4 * sizeof(float));
-    row[OPACITY] = splats->opacity_logits[index];
-    const float *sh = splats->sh + SPLAT_SH_FLOATS * index;
+    size_t rest = splat_rest_count(sh_degree);
+    float *tail = row + tail_start(sh_degree);
+    memcpy(row + MEAN, splat->mean, sizeof splat->mean);
     for (size_t channel = 0; channel < 3; channel++) {
-        row[SH_DC + channel] = sh[channel];
-        for (size_t k = 0; k < REST_PER_CHANNEL; k++)
-            row[SH_REST + channel * REST_PER_CHANNEL + k] = sh[3 * (k + 1) + channel];
+        row[SH_DC + channel] = splat->sh[channel];
+        for (size_t k = 0; k < rest; k++)
+            row[SH_REST + channel * rest + k] = splat->sh[3 * (k + 1) + channel];
     }
+    tail[OPACITY] = splat->opacity_logit;
+    memcpy(tail + SCALE, splat->log_scale, sizeof splat->log_scale);
+    memcpy(tail + ROTATION, splat->rotation, sizeof splat->rotation);
+}
+
+/* Nine digits tell any two floats apart. */
+static void write_text_block(const float *block, size_t rows, size_t columns, FILE *stream)
+{
+    for (size_t i = 0; i < rows * columns; i++) {
+        char number[NUMBER_TEXT_SIZE];
+        number_format(block[i], number);
+        fputs(number, stream);
+        fputc((i + 1) % columns ? ' ' : '\n', stream);
+    }
+}
+
+static void write_binary_block(float *block, size_t floats, FILE *stream)
+{
     if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
-        for (size_t column = 0; column < COLUMNS; column++)
-            bytes_put_little_endian_float((uint8_t *)(row + column), row[column]);
+        for (size_t i = 0; i < floats; i++)
+            bytes_put_little_endian_float((uint8_t *)(block + i), block[i]);
+    off_t start = ftello(stream);
+    fwrite(block, sizeof *block, floats, stream);
+    /* Linux then starts on the disk's share, which would else all wait for the commit. */
+    posix_fadvise(fileno(stream), start, (off_t)(floats * sizeof *block), POSIX_FADV_DONTNEED);
 }
 
-static void write_rows(const row_maker *maker, bool all_writable, float (*block)[COLUMNS],
-                       FILE *stream)
+bool splat_ply_write(splat_export *export, FILE *stream)
 {
-    for (size_t index = 0; index < maker->splats->count && !ferror(stream);) {
-        size_t rows = 0;
-        for (; rows < BLOCK_ROWS && index < maker->splats->count; index++)
-            if (all_writable || is_writable(maker, index))
-                make_row(maker, index, block[rows++]);
-        off_t start = ftello(stream);
-        fwrite(block, sizeof *block, rows, stream);
-        /* Linux then starts on the disk's share, which would else all wait for the commit. */
-        posix_fadvise(fileno(stream), start, (off_t)(rows * sizeof *block), POSIX_FADV_DONTNEED);
-    }
-}
-
-static void write_header(FILE *stream, uint32_t count, bool antialiased)
-{
-    fputs("ply\nformat binary_little_endian 1.0\n", stream);
-    if (antialiased)
-        fputs("comment SplatRenderMode: mip\n", stream);
-    fprintf(stream, "element vertex %u\n", count);
-    for (int column = 0; column < COLUMNS; column++) {
+    size_t columns = tail_start(export->sh_degree) + TAIL_COLUMNS;
+    float *block = report_calloc(export->report, BLOCK_ROWS, columns * sizeof *block);
+    if (!block)
+        return false;
+    splat_ply_begin_header(export, export->options.ascii, stream);
+    fprintf(stream, "element vertex %u\n", export->count);
+    for (size_t column = 0; column < columns; column++) {
         char name[PLY_NAME_SIZE];
-        name_column(column, name);
+        name_column(column, export->sh_degree, name);
         fprintf(stream, "property float %s\n", name);
     }
     fputs("end_header\n", stream);
-}
-
-static void warn_if_coarse(const char *path, const scene_frame *frame, io_report *report)
-{
-    const double *origin = frame->origin;
-    double spacing = FLT_EPSILON * fmax(fabs(origin[0]), fmax(fabs(origin[1]), fabs(origin[2])));
-    if (spacing > 1e-4 * frame->unit)
-        report_warning(report,
-                       "%s: the scene lies so far from its origin that float32 rounds positions "
-                       "by up to %.2g units, which loses detail; move the model near the origin",
-                       path, spacing / 2);
-}
-
-bool splat_ply_write(const char *path, const scene_frame *frame, const splat_set *splats,
-                     io_report *report)
-{
-    const row_maker maker = {splats, frame, log(frame->unit)};
-    uint32_t count = 0;
-    for (size_t index = 0; index < splats->count; index++)
-        count += is_writable(&maker, index);
-    warn_of_left_out(path, count, splats->count, report);
-    warn_if_coarse(path, frame, report);
-
-    float(*block)[COLUMNS] = report_calloc(report, BLOCK_ROWS, sizeof *block);
-    output_file file;
-    bool ok = block && output_open(&file, path, report);
-    if (ok) {
-        write_header(file.stream, count, splats->antialiased);
-        write_rows(&maker, count == splats->count, block, file.stream);
-        ok = output_commit(&file, report);
+    for (size_t row = 0; row < export->count && !ferror(stream);) {
+        size_t rows = 0;
+        for (; rows < BLOCK_ROWS && row < export->count; rows++) {
+            splat_values splat = splat_export_get(export, row++);
+            make_row(&splat, export->sh_degree, block + rows * columns);
+        }
+        if (export->options.ascii)
+            write_text_block(block, rows, columns, stream);
+        else
+            write_binary_block(block, rows * columns, stream);
     }
     free(block);
-    return ok;
-}
-
-void splat_set_free(splat_set *splats)
-{
-    free(splats->means);
-    free(splats->log_scales);
-    free(splats->rotations);
-    free(splats->opacity_logits);
-    free(splats->sh);
-    *splats = (splat_set){0};
+    return true;
 }

@@ -145,7 +145,8 @@ static void wrong_numbers_are_bad_input(void **state)
 static void splats_go_out_and_come_back(void **state)
 {
     (void)state;
-    const char *path = path_join(scratch_folder(), "splats.ply");
+    const char *folder = scratch_folder();
+    const char *path = path_join(folder, "splats.ply");
     float values[48];
     for (size_t i = 0; i < 48; i++)
         values[i] = (float)i + 1;
@@ -153,6 +154,7 @@ static void splats_go_out_and_come_back(void **state)
     gr_host_give_number(writer, "frame.y", 10);
     gr_host_give_number(writer, "frame.unit", 2);
     gr_host_give_number(writer, "antialiased", 1);
+    gr_host_give_text(writer, "export", "ply,spz, compressed.ply");
     gr_host_give_array(writer, "means", &(gr_array){"float3", 12, 1, {1}, values});
     gr_host_give_array(writer, "log_scales", &(gr_array){"float3", 12, 1, {1}, values + 3});
     gr_host_give_array(writer, "rotations", &(gr_array){"float4", 16, 1, {1}, values + 6});
@@ -163,6 +165,8 @@ static void splats_go_out_and_come_back(void **state)
     gr_host_give_array(writer, "sh", &(gr_array){"float4", 16, 2, {1, 12}, values});
     assert_calls(writer, run);
     host_destroy(writer);
+    assert_memory_equal(read_text(path_join(folder, "splats.spz")), "NGSP", 4);
+    assert_contains(read_text(path_join(folder, "splats.compressed.ply")), "element chunk 1");
 
     gr_host *reader = create_with_path(&read_splats_node, path);
     assert_calls(reader, open);
@@ -207,7 +211,7 @@ static void output_folder_picks_a_free_name(void **state)
 static void output_folder_protects_results(void **state)
 {
     (void)state;
-    const char *const results[] = {"splats.ply", "metrics.json", "renders/a.png"};
+    const char *const results[] = {"splats.ply", "splats.spz", "metrics.json", "renders/a.png"};
     for (size_t i = 0; i < 2 * COUNT_OF(results); i++) {
         const char *folder = scratch_folder();
         write_text(path_join(folder, results[i / 2]), "earlier");

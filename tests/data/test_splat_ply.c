@@ -1,5 +1,5 @@
 #include "data/checks.h"
-#include "formats/splat_ply.h"
+#include "formats/splat_file.h"
 
 #include <glob.h>
 #include <signal.h>
@@ -15,6 +15,19 @@
 #define ROW "1 2 3 4 5 6 7 8 9 10 11 12 13 14\n"
 
 static const scene_frame identity = {.unit = 1};
+
+static bool read_in(const char *path, const scene_frame *frame, splat_set *splats)
+{
+    bool ok = splat_file_read(path, &(splat_read_options){0}, splats, &report);
+    if (ok)
+        splat_set_normalise(splats, frame);
+    return ok;
+}
+
+static bool write_in(const char *path, const scene_frame *frame, const splat_set *splats)
+{
+    return splat_file_write(path, frame, splats, &(splat_write_options){0}, &report);
+}
 
 static const char *write_ply(const char *text)
 {
@@ -73,8 +86,7 @@ static void reads_any_order_degree_and_byte_order(void **state)
         unsigned degree = i / 2;
         unsigned per_channel = (degree + 1) * (degree + 1) - 1;
         splat_set splats;
-        assert_succeeds(
-            splat_ply_read(write_unusual_ply(i % 2, 3 * per_channel), &identity, &splats, &report));
+        assert_succeeds(read_in(write_unusual_ply(i % 2, 3 * per_channel), &identity, &splats));
         assert_int_equal(splats.count, 1);
         assert_int_equal(splats.sh_degree, degree);
         assert_true(splats.antialiased);
@@ -95,7 +107,7 @@ static void reads_ascii_and_leaves_out_what_is_not_finite(void **state)
                                        "nan 2 3 4 5 6 7 8 9 10 11 12 13 14\n"
                                        "1 2 3 4 5 6 inf 8 9 10 11 12 13 14");
     splat_set splats;
-    assert_succeeds(splat_ply_read(path, &identity, &splats, &report));
+    assert_succeeds(read_in(path, &identity, &splats));
     assert_int_equal(splats.count, 2);
     assert_false(splats.antialiased);
     assert_row(&splats);
@@ -110,12 +122,12 @@ static void normalises_in_double_precision(void **state)
     const char *path = write_ply(ASCII "element vertex 1\n" DEGREE_0 "end_header\n"
                                        "5000000.01 2 3 4 5 6 7 8 9 10 11 12 13 14\n");
     splat_set splats;
-    assert_succeeds(splat_ply_read(path, &(scene_frame){{5e6, 1, 0}, 2}, &splats, &report));
+    assert_succeeds(read_in(path, &(scene_frame){{5e6, 1, 0}, 2}, &splats));
     assert_near(splats.means[0], 0.005, 1e-8);
     assert_near(splats.means[1], 0.5, 0);
     assert_near(splats.log_scales[2], 10 - log(2), 1e-6);
-    assert_succeeds(splat_ply_write(path, &(scene_frame){{5e6, 1, 0}, 2}, &splats, &report));
-    assert_contains(warnings.last, "float32 rounds positions");
+    assert_succeeds(write_in(path, &(scene_frame){{5e6, 1, 0}, 2}, &splats));
+    assert_contains(warnings.last, "relative to (5000000, 1, 0)");
     splat_set_free(&splats);
 }
 
@@ -123,7 +135,9 @@ static void refuses_wrong_files(void **state)
 {
     (void)state;
     const char *const cases[][2] = {
-        {"", "not a PLY file"},
+        {"", "the file is empty"},
+        {"solid cube\n", "not a PLY file"},
+        {ASCII "comment offsety north\n", "model.ply:3: expected a finite offset"},
         {ASCII "element vertex 1\n" DEGREE_0, "truncated: expected 'end_header'"},
         {ASCII "element vertex -1\n", "model.ply:3: expected a count"},
         {ASCII "element vertex 0\nproperty half x\n", "model.ply:4: expected a scalar type"},
@@ -144,8 +158,7 @@ static void refuses_wrong_files(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         splat_set splats;
-        assert_fails_with(splat_ply_read(write_ply(cases[i][0]), &identity, &splats, &report),
-                          cases[i][1]);
+        assert_fails_with(read_in(write_ply(cases[i][0]), &identity, &splats), cases[i][1]);
     }
 }
 
@@ -165,7 +178,7 @@ static void writes_the_usual_layout_in_the_data_sets_units(void **state)
         .antialiased = true,
     };
     const char *path = path_join(scratch_folder(), "out.ply");
-    assert_succeeds(splat_ply_write(path, &(scene_frame){{10, 20, 30}, 2}, &splats, &report));
+    assert_succeeds(write_in(path, &(scene_frame){{10, 20, 30}, 2}, &splats));
     assert_int_equal(warnings.count, 1);
     assert_contains(warnings.last, "left out 1 of 2 splats");
 
@@ -205,7 +218,7 @@ static void a_failed_write_keeps_the_old_file_and_leaves_no_other(void **state)
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &usual), 0);
     signal(SIGXFSZ, SIG_IGN);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, usual.rlim_max}), 0);
-    bool written = splat_ply_write(path, &identity, &(splat_set){0}, &report);
+    bool written = write_in(path, &identity, &(splat_set){0});
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &usual), 0);
 
     assert_fails_with(written, "out.ply: File too large");
@@ -222,9 +235,9 @@ static void rewrites_a_real_file_unchanged(void **state)
     const char *original = real_data("formats/splats/test-splat.3-points-from-train.ply");
     const char *copy = path_join(scratch_folder(), "copy.ply");
     splat_set splats;
-    assert_succeeds(splat_ply_read(original, &identity, &splats, &report));
+    assert_succeeds(read_in(original, &identity, &splats));
     assert_int_equal(splats.count, 3);
-    assert_succeeds(splat_ply_write(copy, &identity, &splats, &report));
+    assert_succeeds(write_in(copy, &identity, &splats));
     splat_set_free(&splats);
     size_t sizes[2];
     char *expected = read_bytes(original, &sizes[0]);
@@ -234,10 +247,6 @@ static void rewrites_a_real_file_unchanged(void **state)
     const char *actual = read_bytes(copy, &sizes[1]);
     assert_int_equal(sizes[1], sizes[0]);
     assert_memory_equal(actual, expected, sizes[0]);
-
-    assert_fails_with(splat_ply_read(real_data("formats/splats/biker.compressed.ply"), &identity,
-                                     &splats, &report),
-                      "compressed PLY");
 }
 
 int main(void)

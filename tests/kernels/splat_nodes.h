@@ -3,7 +3,7 @@
 #define TESTS_KERNELS_SPLAT_NODES_H
 
 #include "formats/image.h"
-#include "formats/splat_ply.h"
+#include "formats/splat_file.h"
 #include "graph_builder.h"
 #include "splat_types.h"
 

@@ -82,8 +82,8 @@ static golden_scene read_scene(const char *name)
 
     /* The files' near plane is in their own units, so the scene is not normalised. */
     splat_set model;
-    require(splat_ply_read(path_join(scene.folder, "model.ply"), &(scene_frame){.unit = 1}, &model,
-                           &report),
+    require(splat_file_read(path_join(scene.folder, "model.ply"), &(splat_read_options){0}, &model,
+                            &report),
             "%s", report.error);
     const float *columns[KINDS] = {model.means, model.log_scales, model.rotations,
                                    model.opacity_logits, model.sh};

@@ -22,7 +22,8 @@ static splat_set write_model(const char *path)
             q[i] /= length;
     }
     io_report report = {0};
-    require(splat_ply_write(path, &FRAME, &model, &report), "%s", report.error);
+    require(splat_file_write(path, &FRAME, &model, &(splat_write_options){0}, &report), "%s",
+            report.error);
     return model;
 }
 

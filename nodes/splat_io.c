@@ -1,0 +1,74 @@
+#include "splat_io.h"
+
+#include "formats/number.h"
+#include "formats/spz.h"
+#include "node_support.h"
+
+#include <string.h>
+#include <strings.h>
+
+static void note_offset(gr_host *host, const char *path, const double offset[3])
+{
+    if (offset[0] == 0 && offset[1] == 0 && offset[2] == 0)
+        return;
+    char texts[3][NUMBER_TEXT_SIZE];
+    for (size_t axis = 0; axis < 3; axis++)
+        number_format_exactly(offset[axis], texts[axis]);
+    gr_host_say(host, GR_NOTE, "%s: positions are read relative to (%s, %s, %s)", path, texts[0],
+                texts[1], texts[2]);
+}
+
+gr_status splat_io_read(gr_host *host, const char *field, splat_set *splats)
+{
+    const char *path = NULL;
+    bool use_offset = true;
+    if (!node_path(host, field, &path) || !node_flag(host, "use_offset", &use_offset))
+        return GR_BAD_INPUT;
+    const char *axes = gr_host_text(host, "spz_axes");
+    const splat_read_options options = {.spz_on_ply_axes = axes && strcasecmp(axes, "rdf") == 0,
+                                        .ignore_offset = !use_offset};
+    if (axes && !options.spz_on_ply_axes && strcasecmp(axes, "rub") != 0)
+        return gr_host_fail(host, GR_BAD_INPUT, "spz_axes", "spz_axes must be rub or rdf, not '%s'",
+                            axes);
+    io_report report = node_report(host);
+    if (!splat_file_read(path, &options, splats, &report))
+        return node_fail(host, GR_BAD_INPUT, field, &report);
+    note_offset(host, path, splats->offset);
+    return GR_OK;
+}
+
+static bool optional_whole(gr_host *host, const char *field, uint32_t least, uint32_t most,
+                           uint32_t *value)
+{
+    return !gr_host_has(host, field) || node_whole(host, field, least, most, value);
+}
+
+bool splat_io_write_options(gr_host *host, uint32_t usual_sh_degree, splat_write_options *options)
+{
+    uint32_t sh_degree = usual_sh_degree;
+    bool ok = optional_whole(host, "sh_degree", 0, SPLAT_MAX_SH_DEGREE, &sh_degree);
+    options->dropped_degrees = SPLAT_MAX_SH_DEGREE - sh_degree;
+    ok &= node_flag(host, "ascii", &options->ascii);
+    ok &= node_whole(host, "spz_version", SPZ_OLDEST_VERSION, SPZ_NEWEST_VERSION,
+                     &options->spz_version);
+    ok &= optional_whole(host, "spz_sh_bits", 1, 8, &options->spz_sh_bits);
+    return ok;
+}
+
+gr_status splat_io_write(gr_host *host, const char *field, const char *path,
+                         const scene_frame *frame, const splat_set *splats,
+                         const splat_write_options *options)
+{
+    if (splats->count == 0)
+        gr_host_say(host, GR_WARNING, "no splat is left, so %s is empty", path);
+    io_report report = node_report(host);
+    splat_format format = SPLAT_PLY;
+    if (!splat_format_of_name(path, &format, &report) ||
+        !splat_file_write(path, frame, splats, options, &report))
+        return node_fail(host, GR_FAILED, field, &report);
+    char losses[SPLAT_LOSSES_SIZE];
+    splat_file_losses(format, splats, options, losses);
+    if (*losses)
+        gr_host_say(host, GR_NOTE, "%s loses %s", path, losses);
+    return GR_OK;
+}

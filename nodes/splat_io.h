@@ -1,0 +1,35 @@
+/* The settings and messages of all nodes that read or write files of splats. */
+#ifndef NODES_SPLAT_IO_H
+#define NODES_SPLAT_IO_H
+
+#include "formats/splat_file.h"
+#include "graphrun.h"
+
+/* Reads the file that `field` names, by SPLAT_READ_FIELDS. */
+gr_status splat_io_read(gr_host *host, const char *field, splat_set *splats);
+/* From SPLAT_WRITE_FIELDS. Reports a wrong value as GR_BAD_INPUT. */
+bool splat_io_write_options(gr_host *host, uint32_t usual_sh_degree, splat_write_options *options);
+/* Notes what the format loses. A failure is blamed on `field`. */
+gr_status splat_io_write(gr_host *host, const char *field, const char *path,
+                         const scene_frame *frame, const splat_set *splats,
+                         const splat_write_options *options);
+
+/* clang-format off */
+#define SPLAT_READ_FIELDS \
+    {.name = "spz_axes", .kind = GR_FIELD_TEXT, .fallback = "rub", \
+     .doc = "of an SPZ file that names none: rub, as the format says, or rdf, as in PLY"}, \
+    {.name = "use_offset", .kind = GR_FIELD_CONSTANT, .fallback = "true", \
+     .doc = "false: ignore an offset that the file records"}
+
+#define SPLAT_WRITE_FIELDS \
+    {.name = "sh_degree", .kind = GR_FIELD_CONSTANT, .optional = true, \
+     .doc = "the SH degree to write, 0 to 3; absent: the splats' own"}, \
+    {.name = "ascii", .kind = GR_FIELD_CONSTANT, .fallback = "false", \
+     .doc = "writes a plain PLY as text"}, \
+    {.name = "spz_version", .kind = GR_FIELD_CONSTANT, .fallback = "4", \
+     .doc = "2 to 4; older readers need 3 or 2"}, \
+    {.name = "spz_sh_bits", .kind = GR_FIELD_CONSTANT, .optional = true, \
+     .doc = "1 to 8 for each higher SH coefficient; absent: 5 for degree 1, and 4 above"}
+/* clang-format on */
+
+#endif
