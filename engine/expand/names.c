@@ -318,10 +318,52 @@ struct value gr_resolve(struct expander *expander, const char *reference, struct
     return value;
 }
 
+/* Cuts the last argument off the text of a call, and gives it without the blanks around it. */
+static const char *cut_last_argument(char *arguments)
+{
+    char *comma = strrchr(arguments, ',');
+    if (!comma)
+        return "";
+    *comma = '\0';
+    char *name = comma + 1 + strspn(comma + 1, " ");
+    size_t length = gr_reference_length(name);
+    if (name[length + strspn(name + length, " ")])
+        return "";
+    name[length] = '\0';
+    return name;
+}
+
+/* choose(condition, a, b): the value that one of two names has. The other need not exist. */
+static struct value choose(struct expander *expander, struct value call)
+{
+    const char *opened = strchr(call.doc->text, '(') + 1;
+    size_t length = strlen(opened);
+    bool closed = length && opened[length - 1] == ')';
+    char *arguments = gr_copy_text(expander->arena, opened, closed ? length - 1 : 0);
+    const char *otherwise = cut_last_argument(arguments);
+    const char *then = cut_last_argument(arguments);
+    if (!*then || !*otherwise) {
+        gr_error(expander->context, "expression", call.place,
+                 "expected choose(condition, name, name)");
+        return (struct value){VALUE_ERROR};
+    }
+    struct doc *written = gr_doc_new(expander->context, DOC_SCALAR, arguments, call.place);
+    gr_enter(expander, call.place);
+    struct expr *condition =
+        gr_as_constant(expander, gr_written(written, call.instance), "the condition of choose");
+    gr_leave(expander);
+    return condition ? gr_resolve(expander, condition->constant != 0 ? then : otherwise, call)
+                     : (struct value){VALUE_ERROR};
+}
+
 static struct value follow(struct expander *expander, struct value value, bool bare_names)
 {
     while (value.kind == VALUE_WRITTEN && value.doc->kind == DOC_SCALAR) {
         const char *text = value.doc->text;
+        if (bare_names && gr_starts_with(text, "choose(")) {
+            value = choose(expander, value);
+            continue;
+        }
         size_t length = gr_reference_length(text);
         if (!length || text[length] || (!bare_names && *text != '$'))
             break;
