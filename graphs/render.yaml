@@ -9,11 +9,11 @@ params:
   downscale: 1
   width: 0           # in pixels; one of the two keeps the proportions, and both crop to fit
   height: 0
-  test_every: 1      # 8 renders only the views that training held out
+  test_every: 1      # null renders only the views that training held out
   depth: false       # also writes depth/, in the data set's units
   path_frames: null  # this many frames along a smooth path through the cameras, in their place
 require:
-  test_every >= 1: test_every must be at least 1, or there is nothing to render
+  either(test_every, 1) >= 1: test_every must be at least 1, or there is nothing to render
 nodes:
   scene:  {use: dataset, path: $data, downscale: $downscale, test_every: $test_every, photos: false}
   splats: {use: read-splats, path: $model, frame: scene.frame}

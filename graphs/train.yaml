@@ -8,7 +8,8 @@ params:
   steps: "if(given(data), 30000, 500)"
   downscale: 1
   masks: null          # a folder of masks: black means ignore
-  test_every: 8        # every 8th view is held out and scored; 0 trains on all
+  alpha: transparent   # what a photo's own alpha means: transparent or ignore
+  test_every: null     # holds out every Nth view; 0: none; without it, the capture's own split or every 8th
   start: auto          # the first splats: points, depth or random; auto takes the first there is
   model: null          # a model to start from instead
   max_splats: null
@@ -21,14 +22,15 @@ require:
   scene.views > 0: no view is left to train on; set test_every=0, or add photos
   not deterministic and not resume: this version offers neither deterministic=true nor resume=true
 nodes:
-  scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, test_every: $test_every, start: $start}
+  scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, alpha: $alpha,
+               test_every: $test_every, start: $start}
   splats:     {use: splats, points: scene.points, model: $model, frame: scene.frame, max_splats: $max_splats}
   project:    {use: project, splats: splats, view: scene, antialiased: $antialiased,
                sh_degree: "if(given(model), 3, min(30 * step // steps, 3))"}
   cull:       {use: cull, projected: project}
   sort:       {use: sort, pairs: cull}
   raster-fwd: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}
-  loss:       {use: loss, render: raster-fwd.rgb, target: scene.image, ssim_weight: 0.2}
+  loss:       {use: loss, render: raster-fwd.rgb, alpha: raster-fwd.alpha, target: scene.image, view: scene, ssim_weight: 0.2}
   raster-bwd: {use: raster-bwd, forward: raster-fwd}
   fused-adam: {use: fused-adam, forward: project, batch: $batch, lazy: true,
                lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale"}}

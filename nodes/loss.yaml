@@ -5,8 +5,12 @@ params:
   target: required  # such as scene.image
   ssim_weight: 0.2  # the loss is (1 - ssim_weight) * L1 + ssim_weight * (1 - SSIM)
   weight: 1         # scales the value and the gradient
+  alpha: null       # the render's, such as raster-fwd.alpha
+  view: null        # the data set; with `alpha`, transparent photos are compared over a random colour
 nodes:
-  compare:  {use: compare-images, render: $render, target: $target, ssim_weight: $ssim_weight, weight: $weight}
+  backdrop: {use: backdrop, render: $render, photo: $target, alpha: $alpha, view: $view}
+  compare:  {use: compare-images, render: backdrop.covered_render, target: backdrop.covered_photo,
+             ssim_weight: $ssim_weight, weight: $weight}
   gradient: {use: loss-gradient, forward: compare}
 outputs:
   value: compare.loss  # the weighted loss

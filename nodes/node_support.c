@@ -7,9 +7,14 @@ static void say_warning(void *host, const char *text)
     gr_host_say(host, GR_WARNING, "%s", text);
 }
 
+static void say_note(void *host, const char *text)
+{
+    gr_host_say(host, GR_NOTE, "%s", text);
+}
+
 io_report node_report(gr_host *host)
 {
-    return (io_report){.warn = say_warning, .context = host};
+    return (io_report){.warn = say_warning, .context = host, .note = say_note};
 }
 
 gr_status node_fail(gr_host *host, gr_status status, const char *field, const io_report *report)

@@ -6,7 +6,7 @@
 #include "formats/scene_frame.h"
 #include "graphrun.h"
 
-/* A report whose warnings go to the host's log. */
+/* A report whose warnings and notes go to the host's log. */
 io_report node_report(gr_host *host);
 /* Passes the report's error on. Running out of memory is GR_FAILED whatever `status` says. */
 gr_status node_fail(gr_host *host, gr_status status, const char *field, const io_report *report);

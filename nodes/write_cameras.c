@@ -78,6 +78,9 @@ static gr_status keep_camera(gr_host *host, void *context)
     gr_array name = gr_host_array(host, "name");
     if (camera.rank != 1 || camera.shape[0] != 1)
         return gr_host_fail(host, GR_BAD_INPUT, "camera", "camera must hold exactly one Camera");
+    gr_array lens = gr_host_array(host, "lens");
+    if (lens.rank != 1 || lens.shape[0] != 1)
+        return gr_host_fail(host, GR_BAD_INPUT, "lens", "lens must hold exactly one Lens");
     if (!name.shape[0] || !memchr(name.data, '\0', name.shape[0]))
         return gr_host_fail(host, GR_BAD_INPUT, "name", "name must be text that ends with NUL");
     if (!is_finite(camera.data))
@@ -89,6 +92,7 @@ static gr_status keep_camera(gr_host *host, void *context)
     if (!entry)
         return node_fail(host, GR_FAILED, NULL, &report);
     set_camera(entry, camera.data, &state->frame);
+    memcpy(&entry->distortion, lens.data, sizeof entry->distortion);
     return GR_OK;
 }
 
@@ -121,6 +125,8 @@ static const gr_field fields[] = {
     {"path", GR_FIELD_TEXT, .doc = "the JSON file to write when the run ends"},
     {"camera", GR_FIELD_INPUT, "one view's camera, in normalised units", .type = "Camera",
      .element_size = sizeof(splat_camera)},
+    {"lens", GR_FIELD_INPUT, "the distortion of its photo's file, from `dataset`", .type = "Lens",
+     .element_size = sizeof(lens_distortion)},
     {"name", GR_FIELD_INPUT, "its photo's relative path", .type = "char", .element_size = 1},
     {"photo_folder", GR_FIELD_TEXT, "where the photos are: absolute, or relative to the file",
      .fallback = "images"},

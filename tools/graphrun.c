@@ -151,7 +151,8 @@ static gr_status use_graph(struct command *command, const char *action, const ch
     if (status != GR_OK)
         return status;
     if (strcmp(action, "check") == 0)
-        printf("%s: no errors\n", words[0]);
+        printf("%s: no errors\nits buffers start at %.1f MiB of device memory, and may grow\n",
+               words[0], (double)gr_graph_planned_bytes(graph) / (1 << 20));
     else if (command->dot)
         status = gr_graph_print_dot(graph, stdout);
     else if (strcmp(action, "plan") == 0)

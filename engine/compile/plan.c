@@ -79,6 +79,31 @@ static uint64_t print_lasting(const struct gr_graph *graph, enum storage storage
     return total;
 }
 
+/* Of streamed items, the device holds one. */
+static uint64_t device_item_bytes(const struct buffer *buffer)
+{
+    uint64_t bytes = 0;
+    for (uint32_t item = 0; item < buffer->items->items.count; item++) {
+        uint64_t own = gr_item_bytes(buffer->items, item);
+        bytes = buffer->items->items.streamed ? MAX(bytes, own) : bytes + own;
+    }
+    return bytes;
+}
+
+uint64_t gr_graph_planned_bytes(const gr_graph *graph)
+{
+    uint64_t bytes = 0;
+    for (uint32_t arena = 0; arena < graph->arena_count; arena++)
+        bytes += gr_arena_bytes(graph, arena);
+    EACH (const struct buffer, buffer, graph->buffers) {
+        if (buffer->storage == STORAGE_ITEMS)
+            bytes += device_item_bytes(buffer);
+        else if (buffer->storage == STORAGE_KEPT || buffer->storage == STORAGE_STATE)
+            bytes += buffer->bytes;
+    }
+    return bytes;
+}
+
 void gr_graph_print_plan(const gr_graph *graph, FILE *out)
 {
     fprintf(out,

@@ -223,6 +223,8 @@ gr_status gr_graph_load(const gr_load_params *params, gr_graph **loaded);
 void gr_graph_free(gr_graph *graph);
 /* Order, barriers, lifetimes and offsets at the graph's present capacities. */
 void gr_graph_print_plan(const gr_graph *graph, FILE *out);
+/* The device memory that its buffers take at those capacities. */
+uint64_t gr_graph_planned_bytes(const gr_graph *graph);
 /* The graph's own nodes and what flows between them, for Graphviz. */
 gr_status gr_graph_print_dot(const gr_graph *graph, FILE *out);
 

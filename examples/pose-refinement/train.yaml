@@ -17,5 +17,5 @@ nodes:
     repeat: scene.views
     nodes:
       pose: {use: refine-pose, camera: scene.camera, table: views, view: scene.index, motions: refine.motions}
-      save: {use: write-cameras, camera: pose.refined, name: scene.name, frame: scene.frame,
+      save: {use: write-cameras, camera: pose.refined, lens: scene.lens, name: scene.name, frame: scene.frame,
              photo_folder: "${scene.photo_folder}", path: "${results.folder}/transforms_refined.json"}

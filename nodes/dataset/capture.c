@@ -1,24 +1,18 @@
 #include "dataset/capture.h"
 
 #include "dataset/depth.h"
+#include "dataset/duplicates.h"
 #include "dataset/frame.h"
 #include "dataset/mask.h"
 #include "dataset/observations.h"
 #include "dataset/source.h"
+#include "dataset/transparency.h"
 #include "dataset/undistort.h"
-#include "formats/file.h"
-#include "formats/render_name.h"
+#include "dataset/view_names.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-typedef struct render_target {
-    char *file;
-    const char *view_name;
-} render_target;
 
 void view_resize(capture_view *view, uint32_t width, uint32_t height)
 {
@@ -52,47 +46,13 @@ static bool downscale_views(scene_capture *capture, uint32_t factor, io_report *
 {
     for (size_t i = 0; i < capture->view_count; i++) {
         capture_view *view = &capture->views[i];
-        view_resize(view, shrink(view->size[0], factor), shrink(view->size[1], factor));
+        if (!view->is_reduced)
+            view_resize(view, shrink(view->size[0], factor), shrink(view->size[1], factor));
         /* A view without a photo has met no limit yet. */
         if (!image_check_size(view->name, view->size[0], view->size[1], report))
             return false;
     }
     return true;
-}
-
-static int compare_view_names(const void *left, const void *right)
-{
-    return strcmp(((const capture_view *)left)->name, ((const capture_view *)right)->name);
-}
-
-static int compare_target_files(const void *left, const void *right)
-{
-    return strcmp(((const render_target *)left)->file, ((const render_target *)right)->file);
-}
-
-/* Better found now than when the renders are written, after training. */
-static bool check_render_names(const scene_capture *capture, io_report *report)
-{
-    size_t count = capture->view_count;
-    render_target *targets = report_calloc(report, count, sizeof *targets);
-    if (!targets)
-        return false;
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        const char *name = capture->views[i].name;
-        targets[i] = (render_target){render_name(name, report), name};
-        ok = targets[i].file != NULL;
-    }
-    if (ok)
-        qsort(targets, count, sizeof *targets, compare_target_files);
-    for (size_t i = 1; ok && i < count; i++)
-        if (strcmp(targets[i - 1].file, targets[i].file) == 0)
-            ok = FAIL(report, "the views '%s' and '%s' would both be rendered to %s; rename one",
-                      targets[i - 1].view_name, targets[i].view_name, targets[i].file);
-    for (size_t i = 0; i < count; i++)
-        free(targets[i].file);
-    free(targets);
-    return ok;
 }
 
 /* Without points of its own, a capture is measured by its depth maps. */
@@ -109,17 +69,19 @@ static bool fit_frame(scene_capture *capture, io_report *report)
     return ok;
 }
 
-static bool load(const capture_params *params, const char *json, scene_capture *capture,
+static bool load(const capture_params *params, const capture_place *place, scene_capture *capture,
                  io_report *report)
 {
     capture->depth_units = (depth_units){.png = 0.001, .npy = 1};
-    if (!source_read(params, json, capture, report))
+    if (!source_read(params, place, capture, report))
         return false;
     if (params->depth_unit > 0)
         capture->depth_units = (depth_units){params->depth_unit, params->depth_unit};
-    qsort(capture->views, capture->view_count, sizeof *capture->views, compare_view_names);
+    capture->ignores_alpha = params->ignore_alpha || params->photos_optional;
+    view_names_sort(capture);
     undistort_check(capture, report);
-    return check_render_names(capture, report) &&
+    return view_names_check(capture, report) && duplicates_merge(capture, report) &&
+           (capture->ignores_alpha || transparency_detect(capture, report)) &&
            (!params->masks || mask_find_all(params, capture, report)) &&
            (!params->depth_folder || depth_find_all(params, capture, report)) &&
            fit_frame(capture, report) &&
@@ -127,33 +89,16 @@ static bool load(const capture_params *params, const char *json, scene_capture *
            (!params->observe || observations_settle(capture, report));
 }
 
-static bool is_json_file(const char *path)
-{
-    return strcasecmp(path + path_stem_length(path), ".json") == 0 && !folder_exists(path);
-}
-
-/* The folder that `path` names or, for a file, lies in; without a final slash. */
-static char *folder_of(const char *path, bool is_file, io_report *report)
-{
-    size_t length = strlen(path);
-    while (is_file && length && path[length - 1] != '/')
-        length--;
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    return length ? report_format(report, "%.*s", (int)length, path) : report_format(report, ".");
-}
-
 bool capture_load(const capture_params *params, scene_capture *capture, io_report *report)
 {
     *capture = (scene_capture){0};
-    const char *json = params->folder && is_json_file(params->folder) ? params->folder : NULL;
-    char *folder = params->folder ? folder_of(params->folder, json != NULL, report) : NULL;
-    if (params->folder && !folder)
-        return false;
-    capture_params trimmed = *params;
-    trimmed.folder = folder;
-    bool ok = load(&trimmed, json, capture, report);
-    free(folder);
+    capture_place place;
+    bool ok = source_locate(params->folder, &place, report);
+    capture_params located = *params;
+    located.folder = place.folder;
+    ok = ok && load(&located, &place, capture, report);
+    free(place.folder);
+    free(place.model);
     if (!ok)
         capture_free(capture);
     return ok;
@@ -171,12 +116,26 @@ void capture_free(scene_capture *capture)
     free(capture->views);
     free(capture->points);
     free(capture->label);
+    free(capture->source_path);
     *capture = (scene_capture){0};
 }
 
 bool capture_has_depth(const scene_capture *capture, size_t index)
 {
     return capture->is_sample || capture->views[index].depth_path;
+}
+
+bool capture_has_any_depth(const scene_capture *capture)
+{
+    for (size_t i = 0; i < capture->view_count; i++)
+        if (capture_has_depth(capture, i))
+            return true;
+    return false;
+}
+
+uint32_t view_opacity_words(const capture_view *view)
+{
+    return (view->size[0] + 3) / 4;
 }
 
 static void normalise(const scene_frame *frame, const double position[3], float normalised[3])
@@ -211,13 +170,23 @@ splat_point capture_normalised_point(const scene_capture *capture, const capture
     return normalised;
 }
 
+/* By components, as the file's name may be spelled otherwise than the view's. */
+static int photo_folder_length(const capture_view *view)
+{
+    const char *end = view->photo_path + strlen(view->photo_path);
+    for (const char *name = view->name; name; name = strchr(name + 1, '/'))
+        while (end > view->photo_path && *--end != '/')
+            ;
+    return (int)(end - view->photo_path) + 1;
+}
+
 char *capture_photo_folder(const scene_capture *capture, io_report *report)
 {
     for (size_t i = 0; i < capture->view_count; i++) {
         const capture_view *view = &capture->views[i];
         if (!view->photo_path)
             continue;
-        int length = (int)(strlen(view->photo_path) - strlen(view->name));
+        int length = photo_folder_length(view);
         char *folder = report_format(report, "%.*s", length, view->photo_path);
         char *absolute = folder ? realpath(folder, NULL) : NULL;
         if (folder && !absolute)

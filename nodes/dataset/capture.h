@@ -7,6 +7,7 @@
 #include "formats/distortion.h"
 #include "formats/report.h"
 #include "formats/scene_frame.h"
+#include "formats/view_listing.h"
 #include "splat_types.h"
 
 enum { CAPTURE_GREY = 128 }; /* the level of a point whose colour is unknown */
@@ -23,6 +24,9 @@ typedef struct capture_view {
     lens_distortion distortion; /* of its files; the graph sees a pinhole */
     uint32_t *seen_points;      /* indices into the capture's points; only with `observe` */
     size_t seen_count;
+    view_listing listed;
+    bool is_reduced; /* its photo comes from images_N, and so is downscaled already */
+    bool has_alpha;  /* its photo's file has the channel */
 } capture_view;
 
 typedef struct capture_point {
@@ -40,6 +44,10 @@ typedef struct scene_capture {
     depth_units depth_units;
     char *label;
     bool is_sample;
+    char *source_path;       /* the file with the poses; NULL in the sample */
+    size_t duplicate_points; /* how many were merged away */
+    bool ignores_alpha;      /* the photos' own alpha is a mask */
+    bool is_transparent;     /* it is not, and some have it */
 } scene_capture;
 
 typedef struct capture_params {
@@ -50,6 +58,7 @@ typedef struct capture_params {
     const char *depth_folder; /* like `masks` */
     double depth_unit;        /* 0: the capture's own, or else the format's usual one */
     bool observe;             /* find the points that each view sees */
+    bool ignore_alpha;        /* take the photos' own alpha for a mask, not for transparency */
 } capture_params;
 
 /* Reads the model and the photos' headers, and some depth maps where there are no points. */
@@ -57,6 +66,8 @@ bool capture_load(const capture_params *params, scene_capture *capture, io_repor
 void capture_free(scene_capture *capture);
 
 bool capture_has_depth(const scene_capture *capture, size_t index);
+bool capture_has_any_depth(const scene_capture *capture);
+uint32_t view_opacity_words(const capture_view *view);
 /* The point that a view sees at a place in its picture and a camera z, in the data set's units. */
 void view_unproject(const capture_view *view, const double pixel[2], double depth,
                     double position[3]);
@@ -64,9 +75,12 @@ void view_unproject(const capture_view *view, const double pixel[2], double dept
 /* These give normalised units, and may be called from several threads. */
 splat_camera capture_camera(const scene_capture *capture, size_t index);
 splat_point capture_normalised_point(const scene_capture *capture, const capture_point *point);
-/* RGBA8 at the view's size. Alpha is the photo's own times the mask, and 0 where undistorting
- * leaves a gap. */
+/* RGBA8 at the view's size, over black in a transparent capture. Alpha is the mask: that of the
+ * mask file, of undistorting and, in any other capture, the photo's own. */
 bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io_report *report);
+/* The photo's own alpha, a byte for each pixel, in rows of `view_opacity_words` 32-bit words. */
+bool capture_opacity(const scene_capture *capture, size_t index, uint8_t *opacity,
+                     io_report *report);
 /* Camera z at the view's size, or 0 for no reading. */
 bool capture_depth(const scene_capture *capture, size_t index, float *depth, io_report *report);
 

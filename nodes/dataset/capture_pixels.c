@@ -2,6 +2,7 @@
 #include "dataset/depth.h"
 #include "dataset/mask.h"
 #include "dataset/source.h"
+#include "dataset/transparency.h"
 #include "dataset/undistort.h"
 
 #include <math.h>
@@ -39,6 +40,13 @@ static bool fit_distorted(const capture_view *view, const rgba_image *photo,
     return ok;
 }
 
+static bool fit(const capture_view *view, const rgba_image *photo, const rgba_image *target,
+                io_report *report)
+{
+    return distortion_is_none(&view->distortion) ? resize_and_mask(view, photo, target, report)
+                                                 : fit_distorted(view, photo, target, report);
+}
+
 bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io_report *report)
 {
     const capture_view *view = &capture->views[index];
@@ -48,12 +56,40 @@ bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io
     }
     if (!view->photo_path)
         return FAIL(report, "the view %s has no photo", view->name);
-    const rgba_image target = {view->size[0], view->size[1], rgba};
     rgba_image photo;
-    bool ok =
-        image_read(view->photo_path, &photo, report) &&
-        (distortion_is_none(&view->distortion) ? resize_and_mask(view, &photo, &target, report)
-                                               : fit_distorted(view, &photo, &target, report));
+    if (!image_read(view->photo_path, &photo, report))
+        return false;
+    if (view->has_alpha && capture->is_transparent)
+        transparency_flatten(&photo);
+    else if (view->has_alpha && !capture->ignores_alpha && transparency_is_used(&photo))
+        report_warning(report,
+                       "%s has transparent pixels, but the photos that were sampled have "
+                       "none, so they are ignored as if masked",
+                       view->photo_path);
+    bool ok = fit(view, &photo, &(rgba_image){view->size[0], view->size[1], rgba}, report);
+    image_free(&photo);
+    return ok;
+}
+
+bool capture_opacity(const scene_capture *capture, size_t index, uint8_t *opacity,
+                     io_report *report)
+{
+    capture_view view = capture->views[index];
+    size_t row_bytes = (size_t)4 * view_opacity_words(&view);
+    memset(opacity, 255, row_bytes * view.size[1]);
+    if (!view.has_alpha)
+        return true;
+    rgba_image photo;
+    if (!image_read(view.photo_path, &photo, report))
+        return false;
+    transparency_extract(&photo);
+    view.mask_path = NULL;
+    rgba_image fitted = {view.size[0], view.size[1], NULL};
+    bool ok = allocate(&fitted, report) && fit(&view, &photo, &fitted, report);
+    for (size_t y = 0; ok && y < fitted.height; y++)
+        for (size_t x = 0; x < fitted.width; x++)
+            opacity[y * row_bytes + x] = fitted.pixels[4 * (y * fitted.width + x)];
+    image_free(&fitted);
     image_free(&photo);
     return ok;
 }

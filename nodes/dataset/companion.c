@@ -34,21 +34,20 @@ char *companion_folder(const char *capture_folder, const char *name, const char 
 }
 
 /* a.jpg.png comes before a.png, as it can belong to one photo only. */
-bool companion_find(const char *folder, const char *view_name, const char *const *extensions,
-                    char **path, io_report *report)
+bool companion_find(file_finder *finder, const char *folder, const char *view_name,
+                    const char *const *extensions, char **path, io_report *report)
 {
     const size_t lengths[] = {strlen(view_name), path_stem_length(view_name)};
     for (size_t i = 0; i < 2; i++) {
         for (const char *const *extension = extensions; *extension; extension++) {
-            char *tried =
-                report_format(report, "%s/%.*s%s", folder, (int)lengths[i], view_name, *extension);
-            if (!tried)
+            char *found = NULL;
+            if (!finder_find(finder, &found, report, "%s/%.*s%s", folder, (int)lengths[i],
+                             view_name, *extension))
                 return false;
-            if (file_exists(tried)) {
-                *path = tried;
+            if (found) {
+                *path = found;
                 return true;
             }
-            free(tried);
         }
     }
     return true;

@@ -2,7 +2,7 @@
 #ifndef DATASET_COMPANION_H
 #define DATASET_COMPANION_H
 
-#include "formats/report.h"
+#include "formats/file_finder.h"
 
 /* `name` inside the capture's folder or else as given, for the caller to free. `what` it holds is
  * for messages. */
@@ -11,7 +11,7 @@ char *companion_folder(const char *capture_folder, const char *name, const char 
 
 /* Sets `path` to the first file that has the view's name, with or without its own extension, and
  * one of `extensions`, which end with NULL. Finding none is no failure. */
-bool companion_find(const char *folder, const char *view_name, const char *const *extensions,
-                    char **path, io_report *report);
+bool companion_find(file_finder *finder, const char *folder, const char *view_name,
+                    const char *const *extensions, char **path, io_report *report);
 
 #endif

@@ -14,10 +14,11 @@ bool depth_find_all(const capture_params *params, scene_capture *capture, io_rep
     char *folder = companion_folder(params->folder, params->depth_folder, "depth maps",
                                     "depth_folder", report);
     bool ok = folder != NULL;
+    file_finder finder = {0};
     size_t found = 0;
     for (size_t i = 0; ok && i < capture->view_count; i++) {
         capture_view *view = &capture->views[i];
-        ok = companion_find(folder, view->name, extensions, &view->depth_path, report);
+        ok = companion_find(&finder, folder, view->name, extensions, &view->depth_path, report);
         found += view->depth_path != NULL;
     }
     const char *name = capture->views[0].name;
@@ -25,6 +26,7 @@ bool depth_find_all(const capture_params *params, scene_capture *capture, io_rep
     if (ok && !found)
         ok = FAIL(report, "%s has no depth map for any view, such as %.*s.png or %.*s.npy", folder,
                   stem, name, stem, name);
+    finder_free(&finder);
     free(folder);
     return ok;
 }

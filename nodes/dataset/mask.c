@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-static bool find_in(const char *folder, scene_capture *capture, io_report *report)
+static bool find_in(file_finder *finder, const char *folder, scene_capture *capture,
+                    io_report *report)
 {
     static const char *const extensions[] = {".png", NULL};
     size_t found = 0;
@@ -13,7 +14,7 @@ static bool find_in(const char *folder, scene_capture *capture, io_report *repor
     for (size_t i = 0; i < capture->view_count; i++) {
         capture_view *view = &capture->views[i];
         rgba_image mask;
-        if (!companion_find(folder, view->name, extensions, &view->mask_path, report))
+        if (!companion_find(finder, folder, view->name, extensions, &view->mask_path, report))
             return false;
         if (!view->mask_path)
             continue;
@@ -37,7 +38,9 @@ static bool find_in(const char *folder, scene_capture *capture, io_report *repor
 bool mask_find_all(const capture_params *params, scene_capture *capture, io_report *report)
 {
     char *folder = companion_folder(params->folder, params->masks, "masks", "masks", report);
-    bool ok = folder && find_in(folder, capture, report);
+    file_finder finder = {0};
+    bool ok = folder && find_in(&finder, folder, capture, report);
+    finder_free(&finder);
     free(folder);
     return ok;
 }

@@ -15,7 +15,7 @@ void view_tally_add(view_tally *views, const char *example)
 bool photo_fit(capture_view *view, photo_findings *findings, io_report *report)
 {
     rgba_image photo;
-    if (!image_read_size(view->photo_path, &photo, report))
+    if (!image_read_header(view->photo_path, &photo, &view->has_alpha, report))
         return false;
     double photo_aspect = log((double)photo.width / photo.height);
     double model_aspect = log((double)view->size[0] / view->size[1]);
@@ -38,6 +38,16 @@ void photo_warn(const photo_findings *findings, size_t kept, io_report *report)
     if (missing->count)
         report_warning(report, "skipped %zu of %zu views whose photo is missing, such as %s",
                        missing->count, missing->count + kept, missing->first);
+    uint32_t factor = findings->params->downscale;
+    if (findings->reduced.count)
+        report_note(report, "%zu of %zu photos are read from images_%u", findings->reduced.count,
+                    kept, factor);
+    if (findings->misfit.count)
+        report_warning(
+            report,
+            "%zu photos in images_%u, such as %s, are not used: they are not 1/%u of the "
+            "size of those in images",
+            findings->misfit.count, factor, findings->misfit.first, factor);
     if (findings->stretched.count)
         report_warning(report,
                        "%zu of %zu photos, such as %s, have other proportions than %s says. "

@@ -1,11 +1,13 @@
-/* Chooses the source for a capture's path. */
+/* Works out which capture a path means, and chooses its source. */
 #include "dataset/source.h"
 
+#include "dataset/photos.h"
 #include "formats/colmap.h"
 #include "formats/file.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static const char *base_name(const char *path)
 {
@@ -13,51 +15,143 @@ static const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-static char *make_label(const char *folder, io_report *report)
+/* Without a final slash. Only "." and ".." are resolved, so that a link keeps the name that its
+ * user gave it. */
+static char *folder_of(const char *path, bool go_up, io_report *report)
 {
-    /* Only "." and ".." are resolved, so that a link keeps the name that its user gave it. */
-    const char *name = base_name(folder);
-    char *resolved = name[strspn(name, ".")] ? NULL : realpath(folder, NULL);
-    if (resolved)
-        name = base_name(resolved);
-    char *label = report_format(report, "%s", *name ? name : "capture");
-    free(resolved);
-    return label;
+    size_t length = strlen(path);
+    while (go_up && length && path[length - 1] != '/')
+        length--;
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    char *folder =
+        length ? report_format(report, "%.*s", (int)length, path) : report_format(report, ".");
+    const char *name = folder ? base_name(folder) : NULL;
+    char *resolved = name && !name[strspn(name, ".")] ? realpath(folder, NULL) : NULL;
+    if (!resolved)
+        return folder;
+    free(folder);
+    return resolved;
 }
 
-static bool read_folder(const capture_params *params, scene_capture *capture, io_report *report)
+static bool holds(const char *folder, const char *name)
+{
+    char *path = report_format(&(io_report){0}, "%s/%s", folder, name);
+    bool found = path && file_exists(path);
+    free(path);
+    return found;
+}
+
+static bool holds_capture(const char *folder)
+{
+    return holds(folder, "transforms.json") || holds(folder, "transforms_train.json") ||
+           colmap_exists(folder);
+}
+
+static bool is_json_file(const char *path)
+{
+    return strcasecmp(path + path_stem_length(path), ".json") == 0 && !folder_exists(path);
+}
+
+static bool is_named_sparse(const char *folder)
+{
+    return strcasecmp(base_name(folder), "sparse") == 0;
+}
+
+/* For sparse or sparse/N, the photos and masks are in the capture's folder above. */
+static bool leave_model_folder(capture_place *place, io_report *report)
+{
+    char *parent = folder_of(place->folder, true, report);
+    if (!parent)
+        return false;
+    bool is_sparse = is_named_sparse(place->folder);
+    bool only_models =
+        (is_sparse || is_named_sparse(parent)) && !photo_count(place->folder, PHOTO_DEEPEST_FOLDER);
+    if (only_models && is_sparse) {
+        free(place->folder);
+        place->folder = parent;
+        return true;
+    }
+    if (only_models && colmap_exists(place->folder)) {
+        place->model = place->folder;
+        place->folder = folder_of(parent, true, report);
+    }
+    free(parent);
+    return place->folder != NULL;
+}
+
+bool source_locate(const char *path, capture_place *place, io_report *report)
+{
+    *place = (capture_place){.json = path && is_json_file(path) ? path : NULL};
+    if (!path)
+        return true;
+    place->folder = folder_of(path, place->json != NULL, report);
+    if (!place->folder)
+        return false;
+    return place->json || !folder_exists(place->folder) || leave_model_folder(place, report);
+}
+
+static bool read_json_files(const capture_params *params, scene_capture *capture, io_report *report)
 {
     const char *folder = params->folder;
-    char *json = report_format(report, "%s/transforms.json", folder);
-    if (!json)
-        return false;
-    bool ok = false;
-    if (!folder_exists(folder) || colmap_exists(folder)) {
-        if (file_exists(json))
-            report_warning(report,
-                           "%s has a COLMAP model, which is read instead of %s; to read that "
-                           "file, give its path",
-                           folder, json);
-        ok = source_colmap(params, capture, report);
-    } else if (file_exists(json)) {
-        ok = source_transforms(json, params, capture, report);
-    } else {
-        report_error(report,
-                     "no capture: there is no COLMAP model (cameras.bin or cameras.txt) in "
-                     "%s/sparse/0, %s/sparse or %s, and no %s. For a .json file of another name, "
-                     "give its path",
-                     folder, folder, folder, json);
-    }
-    free(json);
+    const char *test = holds(folder, "transforms_test.json")  ? "transforms_test.json"
+                       : holds(folder, "transforms_val.json") ? "transforms_val.json"
+                                                              : NULL;
+    bool has_whole = holds(folder, "transforms.json");
+    bool paired = test && holds(folder, "transforms_train.json");
+    if (paired && has_whole)
+        report_note(report,
+                    "transforms_train.json and %s are read instead of %s/transforms.json; "
+                    "to read that file, give its path",
+                    test, folder);
+    char *path = report_format(report, "%s/%s", folder,
+                               has_whole && !paired ? "transforms.json" : "transforms_train.json");
+    char *test_path = paired ? report_format(report, "%s/%s", folder, test) : NULL;
+    bool ok = path && (!paired || test_path) &&
+              source_transforms(path, test_path, params, capture, report);
+    free(path);
+    free(test_path);
     return ok;
 }
 
-bool source_read(const capture_params *params, const char *json, scene_capture *capture,
+static bool refuse_folder(const char *folder, io_report *report)
+{
+    char *parent = folder_of(folder, true, report);
+    bool inside = parent && holds_capture(parent);
+    report_error(
+        report,
+        "no capture: there is no COLMAP model (cameras.bin or cameras.txt) in "
+        "%s/sparse/0, %s/sparse or %s, and no %s/transforms.json or transforms_train.json. %s%s",
+        folder, folder, folder, folder,
+        inside ? "The folder above holds a capture, so give that: "
+               : "For a .json file of another name, give its path",
+        inside ? parent : "");
+    free(parent);
+    return false;
+}
+
+bool source_read(const capture_params *params, const capture_place *place, scene_capture *capture,
                  io_report *report)
 {
-    if (!params->folder)
+    const char *folder = params->folder;
+    if (!folder)
         return source_sample(params, capture, report);
-    capture->label = make_label(params->folder, report);
-    return capture->label && (json ? source_transforms(json, params, capture, report)
-                                   : read_folder(params, capture, report));
+    capture->label =
+        report_format(report, "%s", *base_name(folder) ? base_name(folder) : "capture");
+    if (!capture->label)
+        return false;
+    if (place->json)
+        return source_transforms(place->json, NULL, params, capture, report);
+    if (place->model)
+        return source_colmap(place->model, params, capture, report);
+    if (folder_exists(folder) && !colmap_exists(folder))
+        return holds_capture(folder) ? read_json_files(params, capture, report)
+                                     : refuse_folder(folder, report);
+    if (holds(folder, "transforms.json"))
+        report_warning(
+            report,
+            "%s has a COLMAP model, which is read instead of %s/transforms.json; to read "
+            "that file, give its path",
+            folder, folder);
+    return source_colmap(folder, params, capture, report);
 }

@@ -2,7 +2,6 @@
 #include "dataset/photos.h"
 #include "dataset/source.h"
 #include "formats/colmap.h"
-#include "formats/file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,20 +14,30 @@ typedef struct colmap_source {
     io_report *report;
 } colmap_source;
 
-static char *photo_path(const colmap_source *source, const char *place, const char *name)
+static bool holds_a_photo(colmap_source *source, const char *place)
 {
-    return report_format(source->report, "%s/%s%s", source->params->folder, place, name);
-}
-
-static bool holds_a_photo(const colmap_source *source, const char *place)
-{
-    bool found = false;
-    for (size_t i = 0; i < source->model.image_count && !found; i++) {
-        char *path = photo_path(source, place, source->model.images[i].name);
-        found = path && file_exists(path);
+    char *photo = NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < source->model.image_count && !photo; i++) {
+        char *path = report_format(source->report, "%s%s", place, source->model.images[i].name);
+        ok = path && photo_find_file(&source->photos, path, &photo, source->report);
         free(path);
     }
+    bool found = photo != NULL;
+    free(photo);
     return found;
+}
+
+static bool find_photo(colmap_source *source, const char *name, capture_view *view)
+{
+    char *path =
+        report_format(source->report, "%s/%s%s", source->params->folder, source->photo_place, name);
+    bool ok = path && photo_find(&source->photos, path + strlen(source->params->folder) + 1, view,
+                                 (uint32_t[2]){0}, source->report);
+    if (ok && !view->photo_path && !source->params->photos_optional)
+        view_tally_add(&source->photos.missing, path);
+    free(path);
+    return ok;
 }
 
 static bool add_view(colmap_source *source, colmap_image *image, scene_capture *capture)
@@ -39,18 +48,12 @@ static bool add_view(colmap_source *source, colmap_image *image, scene_capture *
     if (!colmap_intrinsics(&source->model, image->camera, view.focal, view.principal,
                            &view.distortion, source->report))
         return false;
-    view.photo_path = photo_path(source, source->photo_place, image->name);
-    if (!view.photo_path)
-        return false;
-    if (!file_exists(view.photo_path)) {
-        bool skipped = !source->params->photos_optional;
-        if (skipped)
-            view_tally_add(&source->photos.missing, view.photo_path);
+    if (!find_photo(source, image->name, &view)) {
         free(view.photo_path);
-        view.photo_path = NULL;
-        if (skipped)
-            return true;
+        return false;
     }
+    if (!view.photo_path && !source->params->photos_optional)
+        return true;
     view.name = report_format(source->report, "%s", image->name);
     view.seen_points = image->seen_points;
     view.seen_count = image->seen_count;
@@ -58,6 +61,21 @@ static bool add_view(colmap_source *source, colmap_image *image, scene_capture *
     capture_view *added = &capture->views[capture->view_count++];
     *added = view;
     return view.name && (!view.photo_path || photo_fit(added, &source->photos, source->report));
+}
+
+static void warn_of_unregistered(const colmap_source *source)
+{
+    char *folder =
+        report_format(source->report, "%s/%s", source->params->folder, source->photo_place);
+    /* Below the capture's own folder lie masks and depth maps too. */
+    size_t photos =
+        folder ? photo_count(folder, *source->photo_place ? PHOTO_DEEPEST_FOLDER : 0) : 0;
+    if (2 * source->model.image_count < photos)
+        report_warning(source->report,
+                       "%s has poses for only %zu of the %zu photos in %s: the reconstruction may "
+                       "have failed for the rest, which are not used",
+                       source->model.images_path, source->model.image_count, photos, folder);
+    free(folder);
 }
 
 static bool add_views(colmap_source *source, scene_capture *capture)
@@ -79,34 +97,27 @@ static bool add_views(colmap_source *source, scene_capture *capture)
 
     const char *missing = model->images[0].name;
     if (!capture->view_count)
-        return FAIL(report,
-                    "no usable view: none of the %zu photos in %s was found. For the first, "
-                    "tried %s/images/%s and %s/%s",
-                    model->image_count, model->images_path, folder, missing, folder, missing);
+        return FAIL(
+            report,
+            "no usable view: none of the %zu photos in %s was found. For the first, "
+            "tried %s/images/%s and %s/%s. Photos that are only in images_N need downscale=N",
+            model->image_count, model->images_path, folder, missing, folder, missing);
     photo_warn(&source->photos, capture->view_count, report);
+    if (!source->params->photos_optional)
+        warn_of_unregistered(source);
     return true;
 }
 
-static bool add_points(const colmap_model *model, scene_capture *capture, io_report *report)
+bool source_colmap(const char *folder, const capture_params *params, scene_capture *capture,
+                   io_report *report)
 {
-    capture->points = report_calloc(report, model->point_count, sizeof *capture->points);
-    if (!capture->points)
-        return false;
-    capture->point_count = model->point_count;
-    for (size_t i = 0; i < model->point_count; i++) {
-        const colmap_point *point = &model->points[i];
-        memcpy(capture->points[i].position, point->position, sizeof point->position);
-        memcpy(capture->points[i].colour, point->colour, sizeof point->colour);
-    }
-    return true;
-}
-
-bool source_colmap(const capture_params *params, scene_capture *capture, io_report *report)
-{
-    colmap_source source = {.params = params, .report = report};
-    bool ok = params->observe ? colmap_read_with_tracks(params->folder, &source.model, report)
-                              : colmap_read(params->folder, &source.model, report);
-    ok = ok && add_views(&source, capture) && add_points(&source.model, capture, report);
+    colmap_source source = {.params = params, .photos.params = params, .report = report};
+    bool ok = params->observe ? colmap_read_with_tracks(folder, &source.model, report)
+                              : colmap_read(folder, &source.model, report);
+    ok = ok && add_views(&source, capture) && source_take_points(&source.model, capture, report);
+    capture->source_path = source.model.images_path;
+    source.model.images_path = NULL;
     colmap_free(&source.model);
+    finder_free(&source.photos.finder);
     return ok;
 }

@@ -3,9 +3,9 @@
 #include "dataset/point_cloud.h"
 #include "dataset/source.h"
 #include "formats/file.h"
-#include "formats/image.h"
 #include "formats/transforms.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,52 +29,40 @@ static size_t shared_folder_length(const transforms_file *file)
     return length;
 }
 
-static char *full_path(const transforms_source *source, const char *path, const char *extension)
+static void count_as_missing(const transforms_source *source, const char *path, view_tally *missing)
 {
-    if (*path == '/')
-        return report_format(source->report, "%s%s", path, extension);
-    return report_format(source->report, "%s/%s%s", source->params->folder, path, extension);
-}
-
-/* What the path lacks to name a file: "" for nothing, or NULL if there is no such file. */
-static const char *find_extension(const transforms_source *source, const char *path)
-{
-    static const char *const extensions[] = {"",     ".png", ".jpg",  ".jpeg",
-                                             ".PNG", ".JPG", ".JPEG", ".npy"};
-    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++) {
-        char *full = full_path(source, path, extensions[i]);
-        bool found = full && file_exists(full);
-        free(full);
-        if (found)
-            return extensions[i];
-    }
-    return NULL;
+    char full[sizeof missing->first];
+    snprintf(full, sizeof full, "%s/%s", source->params->folder, path);
+    view_tally_add(missing, *path == '/' ? path : full);
 }
 
 /* Sets `found` to the file that `path` means, or else counts it as missing. */
-static bool find_file(const transforms_source *source, const char *path, char **found,
+static bool find_file(transforms_source *source, const char *path, char **found,
                       view_tally *missing)
 {
-    const char *extension = find_extension(source, path);
-    char *full = full_path(source, path, extension ? extension : "");
-    if (!full)
+    if (!photo_find_file(&source->photos, path, found, source->report))
         return false;
-    if (extension) {
-        *found = full;
-    } else {
-        view_tally_add(missing, full);
-        free(full);
-    }
+    if (!*found)
+        count_as_missing(source, path, missing);
     return true;
+}
+
+/* The extension of the view's photo, where the frame's path has none. */
+static const char *lacking_extension(const char *path, const capture_view *view)
+{
+    if (!view->photo_path)
+        return "";
+    size_t stem = path_stem_length(view->photo_path);
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *found = strrchr(view->photo_path, '/') + 1;
+    return found + strlen(name) == view->photo_path + stem ? view->photo_path + stem : "";
 }
 
 static bool set_camera(transforms_source *source, const transforms_frame *frame, capture_view *view)
 {
-    rgba_image stated = {(uint32_t)frame->lens.size[0], (uint32_t)frame->lens.size[1], NULL};
-    if (!stated.width && !image_read_size(view->photo_path, &stated, source->report))
-        return false;
-    view->size[0] = stated.width;
-    view->size[1] = stated.height;
+    for (size_t axis = 0; axis < 2 && frame->lens.size[0] > 0; axis++)
+        view->size[axis] = (uint32_t)frame->lens.size[axis];
     memcpy(view->rotation, frame->rotation, sizeof view->rotation);
     memcpy(view->position, frame->position, sizeof view->position);
     view->distortion = frame->distortion;
@@ -86,18 +74,18 @@ static bool add_view(transforms_source *source, const transforms_frame *frame,
                      scene_capture *capture)
 {
     const capture_params *params = source->params;
-    const char *extension = find_extension(source, frame->photo);
-    /* Where the file states no size, only the photo can tell it. */
-    bool needs_photo = !params->photos_optional || frame->lens.size[0] == 0;
-    capture_view *view = &capture->views[capture->view_count];
-    if ((extension || needs_photo) &&
-        !find_file(source, frame->photo, &view->photo_path, &source->photos.missing))
+    capture_view *view = &capture->views[capture->view_count++];
+    if (!photo_find(&source->photos, frame->photo, view, view->size, source->report))
         return false;
-    if (needs_photo && !view->photo_path)
+    /* Where the file states no size, only the photo can tell it. */
+    if (!view->photo_path && (!params->photos_optional || frame->lens.size[0] == 0)) {
+        count_as_missing(source, frame->photo, &source->photos.missing);
+        capture->view_count--;
         return true;
-    capture->view_count++;
+    }
+    view->listed = frame->listed;
     view->name = report_format(source->report, "%s%s", frame->photo + source->shared_length,
-                               extension ? extension : "");
+                               lacking_extension(frame->photo, view));
     return view->name && set_camera(source, frame, view) &&
            (!frame->mask || params->masks ||
             find_file(source, frame->mask, &view->mask_path, &source->missing_masks)) &&
@@ -126,7 +114,7 @@ static bool add_views(transforms_source *source, scene_capture *capture)
     if (!capture->view_count)
         return FAIL(report,
                     "no usable view: none of the %zu photos in %s was found. For the first, "
-                    "tried %s, also with .png, .jpg and .jpeg",
+                    "tried %s, also with .png, .jpg, .jpeg and .webp",
                     file->frame_count, source->photos.cameras_path, source->photos.missing.first);
     photo_warn(&source->photos, capture->view_count, report);
     warn_of_missing(&source->missing_masks, "masks", report);
@@ -134,31 +122,38 @@ static bool add_views(transforms_source *source, scene_capture *capture)
     return true;
 }
 
-static bool add_points(const transforms_source *source, scene_capture *capture)
+static bool add_points(transforms_source *source, scene_capture *capture)
 {
     if (!source->file.point_cloud)
-        return true;
-    char *path = full_path(source, source->file.point_cloud, "");
-    bool ok = path != NULL;
-    if (ok && file_exists(path))
-        ok = point_cloud_read(path, capture, source->report);
-    else if (ok)
-        report_warning(source->report, "%s is missing, so the capture has no points", path);
+        return source_original_points(source->params->folder, &source->file, capture,
+                                      source->report);
+    char *path = NULL;
+    view_tally missing = {0};
+    bool ok = find_file(source, source->file.point_cloud, &path, &missing) &&
+              (!path || point_cloud_read(path, capture, source->report));
+    if (missing.count)
+        report_warning(source->report, "%s is missing, so the capture has no points",
+                       missing.first);
     free(path);
     return ok;
 }
 
-bool source_transforms(const char *path, const capture_params *params, scene_capture *capture,
-                       io_report *report)
+bool source_transforms(const char *path, const char *test_path, const capture_params *params,
+                       scene_capture *capture, io_report *report)
 {
-    transforms_source source = {.params = params, .photos.cameras_path = path, .report = report};
+    transforms_source source = {
+        .params = params, .photos = {.params = params, .cameras_path = path}, .report = report};
     if (!transforms_read(path, &source.file, report))
         return false;
     if (source.file.depth_unit > 0)
         capture->depth_units = (depth_units){source.file.depth_unit, source.file.depth_unit};
     if (source.file.integer_depth_unit > 0)
         capture->depth_units.png = source.file.integer_depth_unit;
-    bool ok = add_views(&source, capture) && add_points(&source, capture);
+    capture->source_path = report_format(report, "%s", path);
+    bool ok = capture->source_path &&
+              (!test_path || transforms_add_test_file(test_path, &source.file, report)) &&
+              add_views(&source, capture) && add_points(&source, capture);
     transforms_free(&source.file);
+    finder_free(&source.photos.finder);
     return ok;
 }

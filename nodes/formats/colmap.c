@@ -1,4 +1,4 @@
-/* Finds a COLMAP model's files and builds the model from the records in them. */
+/* Builds a COLMAP model from the records in its files. */
 #include "formats/colmap_parser.h"
 #include "formats/file.h"
 
@@ -102,6 +102,8 @@ bool colmap_add_image(colmap_parser *parser, uint64_t id, const double pose[7], 
         return false;
     model->images = images;
     image.name = report_format(parser->report, "%s", name);
+    if (image.name)
+        path_use_slashes(image.name);
     images[model->image_count++] = image;
     return image.name != NULL;
 }
@@ -198,66 +200,25 @@ static bool read_points(const char *path, const colmap_encoding *encoding, colma
     return true;
 }
 
-static bool read_files(const char *folder, const char *place, const colmap_encoding *encoding,
-                       colmap_model *model, io_report *report)
+/* The rigs and frames files are not needed: the images file repeats every pose in full. */
+static bool read_views(const colmap_files *files, colmap_model *model, io_report *report)
 {
-    model->images_path =
-        report_format(report, "%s%s/images.%s", folder, place, encoding->extension);
-    char *points_path =
-        report_format(report, "%s%s/points3D.%s", folder, place, encoding->extension);
-    bool ok = model->images_path && points_path &&
-              parse_file(model->cameras_path, encoding->parse_cameras, "camera", model, report) &&
-              index_cameras(model, report) &&
-              parse_file(model->images_path, encoding->parse_images, "pose", model, report) &&
-              (!model->with_tracks || index_images(model, report)) &&
-              read_points(points_path, encoding, model, report);
-    free(points_path);
-    if (!ok)
-        colmap_free(model);
+    model->cameras_path = report_format(report, "%s", files->cameras);
+    model->images_path = report_format(report, "%s", files->images);
+    return model->cameras_path && model->images_path &&
+           parse_file(files->cameras, files->encoding->parse_cameras, "camera", model, report) &&
+           index_cameras(model, report) &&
+           parse_file(files->images, files->encoding->parse_images, "pose", model, report) &&
+           (!model->with_tracks || index_images(model, report));
+}
+
+bool colmap_count_images(const colmap_files *files, size_t *count, io_report *report)
+{
+    colmap_model model = {0};
+    bool ok = read_views(files, &model, report);
+    *count = ok ? model.image_count : 0;
+    colmap_free(&model);
     return ok;
-}
-
-/* The mapper numbers its models in the order it made them, so the first may be a fragment. */
-static void warn_of_other_models(const char *folder, io_report *report)
-{
-    char *second = report_format(report, "%s/sparse/1", folder);
-    if (second && folder_exists(second))
-        report_warning(report, "%s is a further model, and is not read", second);
-    free(second);
-}
-
-/* The path of the first cameras file, for the caller to free; or NULL. */
-static char *find_cameras(const char *folder, const char **place, const colmap_encoding **encoding,
-                          io_report *report)
-{
-    static const char *const places[] = {"/sparse/0", "/sparse", ""};
-    static const colmap_encoding *const encodings[] = {&colmap_binary, &colmap_text};
-    for (size_t i = 0; i < 3; i++) {
-        for (size_t kind = 0; kind < 2; kind++) {
-            *place = places[i];
-            *encoding = encodings[kind];
-            char *path =
-                report_format(report, "%s%s/cameras.%s", folder, *place, (*encoding)->extension);
-            if (!path || file_exists(path))
-                return path;
-            free(path);
-        }
-    }
-    report_error(report,
-                 "no COLMAP model: there is no cameras.bin or cameras.txt in %s/sparse/0, "
-                 "%s/sparse or %s",
-                 folder, folder, folder);
-    return NULL;
-}
-
-bool colmap_exists(const char *folder)
-{
-    const char *place = NULL;
-    const colmap_encoding *encoding = NULL;
-    char *path = find_cameras(folder, &place, &encoding, &(io_report){0});
-    bool found = path != NULL;
-    free(path);
-    return found;
 }
 
 static bool read_model(const char *folder, colmap_model *model, io_report *report)
@@ -266,11 +227,19 @@ static bool read_model(const char *folder, colmap_model *model, io_report *repor
         return FAIL(report, "%s: %s", folder,
                     file_exists(folder) ? "this is a file; expected the capture's folder"
                                         : "there is no such folder");
-    warn_of_other_models(folder, report);
-    const char *place = NULL;
-    const colmap_encoding *encoding = NULL;
-    model->cameras_path = find_cameras(folder, &place, &encoding, report);
-    return model->cameras_path && read_files(folder, place, encoding, model, report);
+    colmap_files files;
+    bool ok = colmap_find(folder, &files, report);
+    if (ok && !files.cameras)
+        ok = FAIL(report,
+                  "no COLMAP model: there is no cameras.bin or cameras.txt in %s/sparse/0, "
+                  "%s/sparse or %s",
+                  folder, folder, folder);
+    ok = ok && read_views(&files, model, report) &&
+         read_points(files.points, files.encoding, model, report);
+    colmap_files_free(&files);
+    if (!ok)
+        colmap_free(model);
+    return ok;
 }
 
 bool colmap_read(const char *folder, colmap_model *model, io_report *report)

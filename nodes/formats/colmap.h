@@ -53,9 +53,11 @@ const colmap_lens *colmap_lens_by_name(const char *name); /* in any case; NULL i
 uint32_t colmap_lens_term_count(const colmap_lens *lens);
 /* `values` are the parameters after the principal point. */
 lens_distortion colmap_lens_distortion(const colmap_lens *lens, const double *values);
+/* The first model with two focal lengths that has all of its terms, or NULL. */
+const colmap_lens *colmap_lens_for(const lens_distortion *distortion);
 
 bool colmap_exists(const char *folder);
-/* Reads the model in sparse/0, sparse or `folder` itself; binary where there are both kinds.
+/* Reads the largest model in sparse/N, or the one in sparse or `folder` itself; binary before text.
  * Poses and points that are not finite are left out, with a warning. */
 bool colmap_read(const char *folder, colmap_model *model, io_report *report);
 /* Also fills in each image's `seen_points`. A track's entry for an absent image is left out. */

@@ -68,6 +68,23 @@ lens_distortion colmap_lens_distortion(const colmap_lens *lens, const double *va
     return distortion;
 }
 
+static bool has_all_terms(const colmap_lens *lens, lens_distortion distortion)
+{
+    for (uint32_t i = 0; i < colmap_lens_term_count(lens); i++)
+        distortion.terms[lens->terms[i]] = 0;
+    distortion.projection = LENS_PERSPECTIVE;
+    return distortion_is_none(&distortion);
+}
+
+const colmap_lens *colmap_lens_for(const lens_distortion *distortion)
+{
+    for (const colmap_lens *lens = lenses; lens < lenses + LENS_COUNT; lens++)
+        if (lens->projection == distortion->projection && lens->focal_count == 2 &&
+            has_all_terms(lens, *distortion))
+            return lens;
+    return NULL;
+}
+
 bool colmap_intrinsics(const colmap_model *model, const colmap_camera *camera, double focal[2],
                        double principal[2], lens_distortion *distortion, io_report *report)
 {

@@ -41,4 +41,14 @@ typedef struct colmap_encoding {
 
 extern const colmap_encoding colmap_binary, colmap_text;
 
+typedef struct colmap_files {
+    char *cameras, *images, *points; /* only the first is known to exist */
+    const colmap_encoding *encoding;
+} colmap_files;
+
+/* Finding none is no failure, and leaves `cameras` NULL. Free the files in any case. */
+bool colmap_find(const char *folder, colmap_files *files, io_report *report);
+void colmap_files_free(colmap_files *files);
+bool colmap_count_images(const colmap_files *files, size_t *count, io_report *report);
+
 #endif

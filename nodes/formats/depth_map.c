@@ -42,7 +42,7 @@ static bool read_png(const char *path, FILE *stream, double unit, depth_map *map
 {
     rgba_image image = {0};
     size_t sample_bytes = 1;
-    const image_job job = {path, stream, false, &image, report, &sample_bytes};
+    const image_job job = {path, stream, false, &image, report, &sample_bytes, NULL};
     bool ok = image_decode_png(&job);
     if (ok) {
         *map = (depth_map){image.width, image.height,

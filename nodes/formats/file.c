@@ -44,6 +44,12 @@ size_t path_stem_length(const char *path)
     return dot && dot > base ? (size_t)(dot - path) : strlen(path);
 }
 
+void path_use_slashes(char *path)
+{
+    while ((path = strchr(path, '\\')))
+        *path = '/';
+}
+
 FILE *file_open(const char *path, uint64_t *size, io_report *report)
 {
     struct stat status;

@@ -13,6 +13,8 @@ bool folder_exists(const char *path);
 bool folder_make_parents(const char *path, io_report *report);
 /* The length of `path` without the extension of its last component. */
 size_t path_stem_length(const char *path);
+/* Turns the backslashes of a path that was written on Windows into slashes. */
+void path_use_slashes(char *path);
 
 /* Opens a regular file for reading. `size` may be NULL. */
 FILE *file_open(const char *path, uint64_t *size, io_report *report);

@@ -37,13 +37,14 @@ static bool decode(const image_job *job)
                 job->path);
 }
 
-static bool read_file(const char *path, bool size_only, rgba_image *image, io_report *report)
+static bool read_file(const char *path, bool size_only, rgba_image *image, bool *has_alpha,
+                      io_report *report)
 {
     *image = (rgba_image){0};
     FILE *stream = file_open(path, NULL, report);
     if (!stream)
         return false;
-    bool ok = decode(&(image_job){path, stream, size_only, image, report, NULL});
+    bool ok = decode(&(image_job){path, stream, size_only, image, report, NULL, has_alpha});
     fclose(stream);
     if (!ok)
         image_free(image);
@@ -52,12 +53,18 @@ static bool read_file(const char *path, bool size_only, rgba_image *image, io_re
 
 bool image_read(const char *path, rgba_image *image, io_report *report)
 {
-    return read_file(path, false, image, report);
+    return read_file(path, false, image, NULL, report);
 }
 
 bool image_read_size(const char *path, rgba_image *image, io_report *report)
 {
-    return read_file(path, true, image, report);
+    return read_file(path, true, image, NULL, report);
+}
+
+bool image_read_header(const char *path, rgba_image *image, bool *has_alpha, io_report *report)
+{
+    *has_alpha = false;
+    return read_file(path, true, image, has_alpha, report);
 }
 
 void image_free(rgba_image *image)

@@ -20,6 +20,8 @@ bool image_check_size(const char *name, uint32_t width, uint32_t height, io_repo
 bool image_read(const char *path, rgba_image *image, io_report *report);
 /* Reads the header only, and leaves `pixels` NULL. */
 bool image_read_size(const char *path, rgba_image *image, io_report *report);
+/* Also tells whether the file can hold transparency. */
+bool image_read_header(const char *path, rgba_image *image, bool *has_alpha, io_report *report);
 void image_free(rgba_image *image);
 
 /* Fills the pixels of `target`, each with the mean over the area of `source` that it covers.

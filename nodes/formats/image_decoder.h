@@ -13,6 +13,7 @@ typedef struct image_job {
     rgba_image *image; /* the caller frees its pixels, also after a failure */
     io_report *report;
     size_t *sample_bytes; /* if given, a 16-bit PNG keeps its big-endian samples and sets it to 2 */
+    bool *has_alpha;      /* if given, set where the file can hold transparency */
 } image_job;
 
 /* Checks the size against the limits and notes it. */

@@ -45,6 +45,9 @@ static bool decode(const image_job *job, png_structp png, png_infop info)
     png_read_info(png, info);
     if (!image_accept_size(job, png_get_image_width(png, info), png_get_image_height(png, info)))
         return false;
+    if (job->has_alpha)
+        *job->has_alpha = (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA) ||
+                          png_get_valid(png, info, PNG_INFO_tRNS);
     if (job->size_only)
         return true;
 

@@ -27,6 +27,8 @@ static bool decode(const image_job *job, const uint8_t *bytes, size_t size)
         return FAIL(job->report, "%s: the WebP is an animation; expected one picture", job->path);
     if (!image_accept_size(job, (uint32_t)config.input.width, (uint32_t)config.input.height))
         return false;
+    if (job->has_alpha)
+        *job->has_alpha = config.input.has_alpha;
     if (job->size_only)
         return true;
 

@@ -13,16 +13,31 @@ void report_error(io_report *report, const char *format, ...)
     va_end(arguments);
 }
 
-void report_warning(io_report *report, const char *format, ...)
+__attribute__((format(printf, 3, 0))) static void say(const io_report *report,
+                                                      void (*listener)(void *, const char *),
+                                                      const char *format, va_list arguments)
 {
-    if (!report->warn)
+    if (!listener)
         return;
     char text[sizeof report->error];
+    vsnprintf(text, sizeof text, format, arguments);
+    listener(report->context, text);
+}
+
+void report_warning(io_report *report, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    say(report, report->warn, format, arguments);
     va_end(arguments);
-    report->warn(report->context, text);
+}
+
+void report_note(io_report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(report, report->note, format, arguments);
+    va_end(arguments);
 }
 
 static void note_no_memory(io_report *report, size_t count, size_t size)

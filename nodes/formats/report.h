@@ -12,11 +12,13 @@ typedef struct io_report {
     bool out_of_memory;  /* the input is not to blame */
     void (*warn)(void *context, const char *text); /* without it, warnings are dropped */
     void *context;
+    void (*note)(void *context, const char *text); /* the same for choices worth knowing of */
 } io_report;
 
 void report_error(io_report *report, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void report_warning(io_report *report, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+void report_note(io_report *report, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* For `return FAIL(report, ...)`. A macro, so that static analysis sees the false. */
 #define FAIL(...) (report_error(__VA_ARGS__), false)

@@ -1,4 +1,5 @@
 /* The frames of transforms.json: their files and poses. */
+#include "formats/file.h"
 #include "formats/number.h"
 #include "formats/transforms_parser.h"
 
@@ -41,26 +42,30 @@ bool transforms_number(const transforms_place *place, const char *key, double ab
                            *value);
 }
 
-/* Leaves `path` as it is where the key is absent, null or empty. */
-static bool read_path(const transforms_place *place, const char *key, char **path)
+bool transforms_to_path(const transforms_place *place, const json_t *json, const char *what,
+                        char **path)
 {
-    const json_t *json = json_object_get(place->object, key);
     if (json && !json_is_null(json) && !json_is_string(json))
-        return TRANSFORMS_FAIL(place, "%s must be a path in quotes", key);
+        return TRANSFORMS_FAIL(place, "%s must be a path in quotes", what);
     if (!json_string_length(json))
         return true;
     const char *text = json_string_value(json);
     while (text[0] == '.' && (text[1] == '/' || text[1] == '\\'))
         text += 1 + strspn(text + 1, "/\\");
     *path = report_format(place->report, "%s", text);
-    for (char *slash = *path; slash && (slash = strchr(slash, '\\'));)
-        *slash = '/';
+    if (*path)
+        path_use_slashes(*path);
     return *path != NULL;
 }
 
-static bool read_matrix(const transforms_place *place, double matrix[4][4])
+static bool read_path(const transforms_place *place, const char *key, char **path)
 {
-    const json_t *rows = json_object_get(place->object, "transform_matrix");
+    return transforms_to_path(place, json_object_get(place->object, key), key, path);
+}
+
+static bool read_matrix(const transforms_place *place, const char *key, double matrix[4][4])
+{
+    const json_t *rows = json_object_get(place->object, key);
     bool ok = json_array_size(rows) == 3 || json_array_size(rows) == 4;
     for (size_t row = 0; ok && row < json_array_size(rows); row++) {
         const json_t *numbers = json_array_get(rows, row);
@@ -68,7 +73,7 @@ static bool read_matrix(const transforms_place *place, double matrix[4][4])
         for (size_t column = 0; ok && column < 4; column++)
             ok = transforms_to_number(json_array_get(numbers, column), &matrix[row][column]);
     }
-    return ok || TRANSFORMS_FAIL(place, "expected a transform_matrix of 3 or 4 rows of 4 numbers");
+    return ok || TRANSFORMS_FAIL(place, "%s must be 3 or 4 rows of 4 numbers", key);
 }
 
 /* Also refuses what is finite now but has no square in float. */
@@ -127,7 +132,7 @@ static bool read_frame(const transforms_place *top, const transforms_place *plac
                        const transforms_lens *shared, transforms_file *file)
 {
     double matrix[4][4] = {[3] = {0, 0, 0, 1}};
-    if (!read_matrix(place, matrix))
+    if (!read_matrix(place, "transform_matrix", matrix))
         return false;
     if (!is_finite_matrix(matrix))
         return true;
@@ -169,12 +174,20 @@ static bool read_frames(const transforms_place *top, transforms_file *file)
     return true;
 }
 
+static bool read_applied_transform(const transforms_place *top, transforms_file *file)
+{
+    /* What nerfstudio did before it began to write the key. */
+    double matrix[4][4] = {{0, 1, 0, 0}, {1, 0, 0, 0}, {0, 0, -1, 0}};
+    const json_t *json = json_object_get(top->object, "applied_transform");
+    if (json && !json_is_null(json) && !read_matrix(top, "applied_transform", matrix))
+        return false;
+    memcpy(file->applied_transform, matrix, sizeof file->applied_transform);
+    return is_finite_matrix(matrix) || TRANSFORMS_FAIL(top, "applied_transform is not finite");
+}
+
 static void warn_of_unread_keys(const transforms_place *top)
 {
     static const char *const keys[][2] = {
-        {"train_filenames", "test_every alone splits the views"},
-        {"val_filenames", "test_every alone splits the views"},
-        {"test_filenames", "test_every alone splits the views"},
         {"fisheye_crop_radius", "give masks for what lies outside the lens's circle"},
         {"rolling_shutter", "each photo has one pose"},
     };
@@ -189,7 +202,8 @@ bool transforms_read(const char *path, transforms_file *file, io_report *report)
     *file = (transforms_file){0};
     json_t *root = json_file_read(path, report);
     const transforms_place top = {.path = path, .object = root, .report = report};
-    bool ok = root && read_frames(&top, file) &&
+    bool ok = root && read_frames(&top, file) && transforms_read_split(&top, file) &&
+              read_applied_transform(&top, file) &&
               read_path(&top, "ply_file_path", &file->point_cloud) &&
               transforms_number(&top, "depth_unit_scale_factor", 0, 1e12, &file->depth_unit) &&
               transforms_number(&top, "integer_depth_scale", 0, 1e12, &file->integer_depth_unit);

@@ -4,6 +4,7 @@
 
 #include "formats/distortion.h"
 #include "formats/report.h"
+#include "formats/view_listing.h"
 
 #include <stdint.h>
 
@@ -22,6 +23,7 @@ typedef struct transforms_frame {
     double position[3];
     transforms_lens lens;
     lens_distortion distortion;
+    view_listing listed;
 } transforms_frame;
 
 typedef struct transforms_file {
@@ -29,13 +31,17 @@ typedef struct transforms_file {
     size_t frame_count;
     char *point_cloud;                     /* a PLY file, or NULL */
     double depth_unit, integer_depth_unit; /* 0 for absent */
+    /* What took the model that the file was made from to these poses and to `point_cloud`. */
+    double applied_transform[3][4];
 } transforms_file;
 
 /* Poses that are not finite are left out, with a warning. */
 bool transforms_read(const char *path, transforms_file *file, io_report *report);
+/* Makes the frames of `file` the training views, and adds those of another as test views. */
+bool transforms_add_test_file(const char *path, transforms_file *file, io_report *report);
 void transforms_free(transforms_file *file);
 
-/* Writes each frame's photo, pose, size, focal lengths and principal point, and nothing else. */
+/* Writes each frame's photo, pose, size, intrinsics and distortion, and nothing else. */
 bool transforms_write(const char *path, const transforms_file *file, io_report *report);
 
 /* `size` is the lens's own or, where it has none, the photo's. */

@@ -154,3 +154,34 @@ bool transforms_read_distortion(const transforms_place *top, const transforms_pl
     return uses_list(&keys) ? read_list(&keys, model, distortion)
                             : read_keys(&keys, model, distortion);
 }
+
+/* Coefficients stand under their own keys where they can, as more programs read those. */
+json_t *transforms_distortion_keys(const lens_distortion *distortion)
+{
+    if (distortion_is_none(distortion))
+        return json_pack("{ss}", "camera_model", "PINHOLE");
+    lens_distortion unusual = *distortion;
+    for (size_t i = 0; i < USUAL_COUNT; i++)
+        unusual.terms[usual_terms[i]] = 0;
+    const colmap_lens *model = colmap_lens_for(&unusual);
+    bool usual = model && takes_keys(model) && colmap_lens_term_count(model) <= 4;
+    model =
+        usual ? colmap_lens_by_name(model->projection == LENS_FISHEYE ? "OPENCV_FISHEYE" : "OPENCV")
+              : colmap_lens_for(distortion);
+    json_t *keys = model ? json_pack("{ss}", "camera_model", model->name) : NULL;
+    bool ok = keys != NULL;
+    if (usual) {
+        for (size_t i = 0; ok && i < USUAL_COUNT; i++)
+            ok = !json_object_set_new(keys, coefficient_keys[i],
+                                      json_real(distortion->terms[usual_terms[i]]));
+    } else {
+        ok = ok && !json_object_set_new(keys, "distortion_params", json_array());
+        for (size_t i = 0; ok && i < colmap_lens_term_count(model); i++)
+            ok = !json_array_append_new(json_object_get(keys, "distortion_params"),
+                                        json_real(distortion->terms[model->terms[i]]));
+    }
+    if (ok)
+        return keys;
+    json_decref(keys);
+    return NULL;
+}

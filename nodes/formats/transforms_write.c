@@ -1,8 +1,6 @@
 /* Writes cameras as transforms.json. */
 #include "formats/file.h"
-#include "formats/transforms.h"
-
-#include <jansson.h>
+#include "formats/transforms_parser.h"
 
 /* A row of camera to world, whose columns are OpenGL's right, up and backward, and the position. */
 static json_t *matrix_row(const transforms_frame *frame, size_t row)
@@ -24,7 +22,9 @@ static bool add_frame(json_t *frames, const transforms_frame *frame, const char 
     if (!json)
         return FAIL(report, "%s: JSON cannot hold the frame of %s: %s", path, frame->photo,
                     error.text);
-    return json_array_append_new(frames, json) == 0 || FAIL(report, "%s: out of memory", path);
+    bool ok = json_array_append_new(frames, json) == 0 &&
+              json_object_update_new(json, transforms_distortion_keys(&frame->distortion)) == 0;
+    return ok || FAIL(report, "%s: out of memory", path);
 }
 
 static bool write_json(const char *path, const json_t *root, io_report *report)
@@ -43,7 +43,11 @@ static bool write_json(const char *path, const json_t *root, io_report *report)
 
 bool transforms_write(const char *path, const transforms_file *file, io_report *report)
 {
-    json_t *root = json_pack("{ss s[]}", "camera_model", "PINHOLE", "frames");
+    /* nerfstudio looks for the model at the top only. */
+    json_t *first = transforms_distortion_keys(&file->frames[0].distortion);
+    json_t *root =
+        json_pack("{sO s[]}", "camera_model", json_object_get(first, "camera_model"), "frames");
+    json_decref(first);
     bool ok = root || FAIL(report, "%s: out of memory", path);
     for (size_t i = 0; ok && i < file->frame_count; i++)
         ok = add_frame(json_object_get(root, "frames"), &file->frames[i], path, report);

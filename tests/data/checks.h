@@ -32,13 +32,22 @@ static inline void keep_warning(void *context, const char *text)
     snprintf(warnings.last, sizeof warnings.last, "%s", text);
 }
 
-static io_report report = {.warn = keep_warning};
+static char last_note[2048];
+
+static inline void keep_note(void *context, const char *text)
+{
+    (void)context;
+    snprintf(last_note, sizeof last_note, "%s", text);
+}
+
+static io_report report = {.warn = keep_warning, .note = keep_note};
 
 /* A set-up function. */
 static inline int forget_warnings(void **state)
 {
     (void)state;
     memset(&warnings, 0, sizeof warnings);
+    *last_note = '\0';
     return 0;
 }
 

@@ -18,7 +18,7 @@ typedef struct field_value {
 struct gr_host {
     const gr_host_node *node;
     void *state;
-    field_value values[64];
+    field_value values[96];
     bool check_only;
     gr_clock clock;
     gr_stats stats;
@@ -141,6 +141,8 @@ void gr_host_say(gr_host *host, gr_severity severity, const char *format, ...)
     va_end(arguments);
     if (severity == GR_WARNING)
         keep_warning(NULL, host->message);
+    else
+        keep_note(NULL, host->message);
 }
 
 /* A node with its defaults set, not yet opened. */

@@ -116,7 +116,7 @@ static void write_row(const char *folder, const char *name, rgba_image row)
     assert_succeeds(image_write_png(path_join(folder, name), &row, &report));
 }
 
-static void alpha_is_the_photos_own_times_the_mask(void **state)
+static void ignored_alpha_is_multiplied_by_the_mask(void **state)
 {
     (void)state;
     const char *folder = MODEL("a.jpg", "b/b.jpg", "c.jpg", "d.jpg");
@@ -136,7 +136,8 @@ static void alpha_is_the_photos_own_times_the_mask(void **state)
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         scene_capture capture;
         assert_succeeds(
-            capture_load(&(capture_params){folder, .masks = spellings[i]}, &capture, &report));
+            capture_load(&(capture_params){folder, .masks = spellings[i], .ignore_alpha = true},
+                         &capture, &report));
         for (size_t view = 0; view < COUNT_OF(alphas); view++) {
             uint8_t rgba[8];
             assert_succeeds(capture_image(&capture, view, rgba, &report));
@@ -224,7 +225,7 @@ int main(void)
         TEST(intrinsics_follow_the_photo_and_the_downscale),
         TEST(refuses_captures_that_cannot_be_right),
         TEST(refuses_names_that_renders_cannot_have),
-        TEST(alpha_is_the_photos_own_times_the_mask),
+        TEST(ignored_alpha_is_multiplied_by_the_mask),
         TEST(the_samples_points_lie_on_its_depth_map),
         TEST(loads_real_captures),
     };

@@ -255,7 +255,9 @@ static void a_real_model_reprojects_with_its_own_error(void **state)
     (void)state;
     const char *folder = real_data("formats/colmap-bin");
     scene_capture capture = load_capture((capture_params){folder, .photos_optional = true});
-    uint64_t *ids = read_point_ids(folder, capture.point_count);
+    colmap_model model; /* whose duplicate points are not merged */
+    assert_succeeds(colmap_read(folder, &model, &report));
+    uint64_t *ids = read_point_ids(folder, model.point_count);
     size_t size = 0;
     const char *bytes = read_bytes(path_join(folder, "images.bin"), &size);
     double sum = 0;
@@ -276,13 +278,14 @@ static void a_real_model_reprojects_with_its_own_error(void **state)
             size_t point = 0;
             while (ids[point] != id)
                 point++;
-            sum += reprojection_error(view, capture.points[point].position, measured);
+            sum += reprojection_error(view, model.points[point].position, measured);
             count++;
         }
     }
     assert_int_equal(count, 62217);
     assert_near(sum / (double)count, 1.0520, 1e-4); /* as pycolmap projects them */
     free(ids);
+    colmap_free(&model);
     capture_free(&capture);
 }
 

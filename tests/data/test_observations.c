@@ -166,7 +166,7 @@ static void the_samples_views_see_their_surfaces(void **state)
     capture_free(&capture);
 }
 
-static void a_real_model_has_two_observations_a_point(void **state)
+static void a_real_model_has_all_its_observations(void **state)
 {
     (void)state;
     capture_params params = observing(real_data("bonsai"));
@@ -175,7 +175,9 @@ static void a_real_model_has_two_observations_a_point(void **state)
     size_t count = 0;
     for (size_t i = 0; i < capture.view_count; i++)
         count += capture.views[i].seen_count;
-    assert_near((double)count / (double)capture.point_count, 2, 0.01);
+    /* The distinct positions, and their distinct sightings inside a picture, by pycolmap. */
+    assert_int_equal(capture.point_count, 117570);
+    assert_int_equal(count, 237725);
     capture_free(&capture);
 }
 
@@ -187,7 +189,7 @@ int main(void)
         TEST(binary_tracks_are_read),
         TEST(each_split_gives_its_own_views_observations),
         TEST(the_samples_views_see_their_surfaces),
-        TEST(a_real_model_has_two_observations_a_point),
+        TEST(a_real_model_has_all_its_observations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,10 +69,7 @@ static void reads_what_blender_scripts_write(void **state)
                                "{'file_path': './images/gone', " POSE(2) "}]}");
     const char *json = path_join(folder, "transforms_train.json");
     assert_int_equal(rename(path_join(folder, "transforms.json"), json), 0);
-    scene_capture capture;
-    assert_fails_with(capture_load(&(capture_params){.folder = folder}, &capture, &report),
-                      "give its path");
-    capture = load_capture((capture_params){.folder = json});
+    scene_capture capture = load_capture((capture_params){.folder = json});
     assert_int_equal(capture.view_count, 2);
     assert_string_equal(capture.label, "my scene");
     assert_string_equal(capture.views[0].name, "a.png");
@@ -179,7 +176,8 @@ static void a_colmap_model_comes_first(void **state)
     (void)state;
     const char *folder = write_transforms(FRAME(POSE(0)));
     write_text(path_join(folder, "cameras.txt"), "1 PINHOLE 8 4 10 12 4 3\n");
-    write_text(path_join(folder, "images.txt"), "1 1 0 0 0 0 0 0 1 c.png\n\n");
+    write_text(path_join(folder, "images.txt"),
+               "1 1 0 0 0 0 0 0 1 c.png\n\n2 1 0 0 0 1 0 0 1 d.png\n");
     write_text(path_join(folder, "points3D.txt"), "");
     scene_capture capture = load_capture((capture_params){.folder = folder});
     assert_string_equal(capture.views[0].name, "c.png");

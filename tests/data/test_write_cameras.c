@@ -4,16 +4,18 @@
 #include "formats/file.h"
 #include "shipped.h"
 
-/* Four views far from the origin, with two lenses. */
+/* Four views far from the origin, with four lenses. */
 static const char *write_capture(void)
 {
     const char *folder = scratch_folder();
     write_text(path_join(folder, "cameras.txt"),
-               "1 PINHOLE 12 8 10 12 5 3\n2 SIMPLE_PINHOLE 12 8 20 6 4\n");
+               "1 PINHOLE 12 8 10 12 5 3\n2 RADIAL 12 8 20 6 4 0.1 -0.02\n"
+               "3 OPENCV_FISHEYE 12 8 20 20 6 4 0.1 0 0 0.01\n4 FULL_OPENCV 12 8 20 20 6 4 0.1 0 "
+               "0.01 0 0 0.2 0 0\n");
     write_text(path_join(folder, "images.txt"), "1 1 0 0 0 -500000 2 3 1 left/a.png\n"
                                                 "2 0 1 0 0 -500001 0 1 2 right/a \"b\".png\n"
-                                                "3 0.6 0.8 0 0 -500003 1 1 1 top.png\n"
-                                                "4 1 1e-6 2e-6 3e-6 -500002 1 1 1 turned.png\n");
+                                                "3 0.6 0.8 0 0 -500003 1 1 3 top.png\n"
+                                                "4 1 1e-6 2e-6 3e-6 -500002 1 1 4 turned.png\n");
     write_text(path_join(folder, "points3D.txt"), "1 500000 0 5 0 0 0 0\n");
     const char *const photos[] = {"left/a.png", "right/a \"b\".png", "top.png", "turned.png"};
     for (size_t i = 0; i < COUNT_OF(photos); i++)
@@ -53,6 +55,10 @@ static gr_status pass_view(gr_host *dataset, gr_host *writer, uint32_t view, flo
     const gr_items *names = &value_of(dataset, "name")->items;
     assert_int_equal(cameras->fill(dataset, cameras->context, view, &camera), GR_OK);
     assert_int_equal(names->fill(dataset, names->context, view, name), GR_OK);
+    static lens_distortion lens;
+    const gr_items *lenses = &value_of(dataset, "lens")->items;
+    assert_int_equal(lenses->fill(dataset, lenses->context, view, &lens), GR_OK);
+    gr_host_give_array(writer, "lens", &(gr_array){"Lens", sizeof lens, 1, {1}, &lens});
     camera.position[0] += shift;
     gr_host_give_array(writer, "camera", &(gr_array){"Camera", sizeof camera, 1, {1}, &camera});
     gr_host_give_array(writer, "name", &(gr_array){"char", 1, 1, {sizeof name}, name});
@@ -81,6 +87,9 @@ static void assert_round_trip(const char *folder)
     for (size_t i = 0; i < before.view_count; i++) {
         const capture_view *old = &before.views[i], *new = &after.views[i];
         assert_string_equal(new->name, old->name);
+        assert_int_equal(new->distortion.projection, old->distortion.projection);
+        assert_memory_equal(new->distortion.terms, old->distortion.terms,
+                            sizeof old->distortion.terms);
         for (size_t k = 0; k < 9; k++)
             assert_near(new->rotation[k / 3][k % 3], old->rotation[k / 3][k % 3], 2e-7);
         for (size_t axis = 0; axis < 3; axis++)

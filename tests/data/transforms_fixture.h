@@ -10,16 +10,22 @@
 /* A camera at (x, 0, 0) that looks along -z, with y up. */
 #define POSE(x) "'transform_matrix': [[1, 0, 0, " #x "], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]"
 
-/* Writes `json` with its single quotes made double, and 8x4 photos images/a.png to images/d.png
- * whose levels are 'a' to 'd'. Returns the folder. */
-static inline const char *write_transforms(const char *json)
+/* With its single quotes made double. */
+static inline void write_json(const char *folder, const char *name, const char *json)
 {
-    const char *folder = path_join(scratch_folder(), "my scene");
     char text[4096];
     snprintf(text, sizeof text, "%s", json);
     for (char *quote = text; (quote = strchr(quote, '\''));)
         *quote = '"';
-    write_text(path_join(folder, "transforms.json"), text);
+    write_text(path_join(folder, name), text);
+}
+
+/* Also writes 8x4 photos images/a.png to images/d.png whose levels are 'a' to 'd'. Returns the
+ * folder. */
+static inline const char *write_transforms(const char *json)
+{
+    const char *folder = path_join(scratch_folder(), "my scene");
+    write_json(folder, "transforms.json", json);
     for (char name[] = "images/a.png"; name[7] <= 'd'; name[7]++)
         write_flat_png(path_join(folder, name), 8, 4, (uint8_t)name[7]);
     return folder;

@@ -1,0 +1,17 @@
+/* Photos whose alpha says that nothing is there, as in a render of a lone object. */
+#ifndef DATASET_TRANSPARENCY_H
+#define DATASET_TRANSPARENCY_H
+
+#include "dataset/capture.h"
+#include "formats/image.h"
+
+/* Sets the capture's `is_transparent`. Many opaque photos have an alpha channel, so a few of those
+ * that have one are decoded. */
+bool transparency_detect(scene_capture *capture, io_report *report);
+bool transparency_is_used(const rgba_image *photo);
+
+/* Both leave an opaque picture: the photo over black, and its alpha in red. */
+void transparency_flatten(const rgba_image *photo);
+void transparency_extract(const rgba_image *photo);
+
+#endif

@@ -1,0 +1,129 @@
+/* Which frames are for training and which for testing: by lists of names, or by two files. */
+#include "formats/transforms_parser.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* A name is a frame's file_path or, as some converters write it, a base name that only one has. */
+static transforms_frame *find_frame(const transforms_file *file, const char *name)
+{
+    transforms_frame *by_base_name = NULL;
+    size_t sharing = 0;
+    for (size_t i = 0; i < file->frame_count; i++) {
+        transforms_frame *frame = &file->frames[i];
+        if (strcmp(frame->photo, name) == 0)
+            return frame;
+        if (strcmp(base_name(frame->photo), name) == 0 && !sharing++)
+            by_base_name = frame;
+    }
+    return sharing == 1 ? by_base_name : NULL;
+}
+
+static bool read_list(const transforms_place *top, const char *key, bool for_test,
+                      transforms_file *file)
+{
+    const json_t *list = json_object_get(top->object, key);
+    size_t unknown = 0;
+    const char *example = NULL;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *json = json_array_get(list, i);
+        char *name = NULL;
+        if (!transforms_to_path(top, json, key, &name))
+            return false;
+        transforms_frame *frame = name ? find_frame(file, name) : NULL;
+        free(name);
+        if (frame)
+            *(for_test ? &frame->listed.test : &frame->listed.train) = true;
+        else if (!unknown++)
+            example = json_is_string(json) ? json_string_value(json) : "";
+    }
+    if (unknown && unknown == json_array_size(list))
+        return TRANSFORMS_FAIL(top, "no name in %s, such as '%s', is a frame's file_path", key,
+                               example);
+    if (unknown)
+        report_warning(top->report,
+                       "%s: %zu of the names in %s, such as '%s', belong to no usable frame",
+                       top->path, unknown, key, example);
+    return true;
+}
+
+bool transforms_read_split(const transforms_place *top, transforms_file *file)
+{
+    static const char *const keys[] = {"train_filenames", "test_filenames", "val_filenames"};
+    size_t sizes[3];
+    for (size_t i = 0; i < 3; i++) {
+        const json_t *list = json_object_get(top->object, keys[i]);
+        if (list && !json_is_null(list) && !json_is_array(list))
+            return TRANSFORMS_FAIL(top, "%s must be a list of paths", keys[i]);
+        sizes[i] = json_array_size(list);
+    }
+    bool lists_train = sizes[0] > 0;
+    bool lists_test = sizes[1] || sizes[2];
+    if (!read_list(top, keys[0], false, file) ||
+        !read_list(top, keys[sizes[1] ? 1 : 2], true, file))
+        return false;
+    /* The frames that a lone list leaves out make the other. */
+    for (size_t i = 0; lists_train != lists_test && i < file->frame_count; i++) {
+        view_listing *listed = &file->frames[i].listed;
+        *listed = lists_train ? (view_listing){listed->train, !listed->train}
+                              : (view_listing){!listed->test, listed->test};
+    }
+    return true;
+}
+
+/* Moves the frames of `test` into `file`, but for those whose photo is there already. */
+static bool take_frames(transforms_file *file, transforms_file *test, io_report *report)
+{
+    size_t train_count = file->frame_count;
+    transforms_frame *frames =
+        report_calloc(report, train_count + test->frame_count, sizeof *frames);
+    if (!frames)
+        return false;
+    memcpy(frames, file->frames, train_count * sizeof *frames);
+    free(file->frames);
+    file->frames = frames;
+    for (size_t i = 0; i < train_count; i++)
+        frames[i].listed = (view_listing){.train = true};
+    for (size_t i = 0; i < test->frame_count; i++) {
+        size_t same = 0;
+        while (same < train_count && strcmp(frames[same].photo, test->frames[i].photo) != 0)
+            same++;
+        if (same < train_count) {
+            frames[same].listed.test = true;
+            continue;
+        }
+        test->frames[i].listed = (view_listing){.test = true};
+        frames[file->frame_count++] = test->frames[i];
+        test->frames[i] = (transforms_frame){0};
+    }
+    return true;
+}
+
+static bool names_depth(const transforms_file *file)
+{
+    for (size_t i = 0; i < file->frame_count; i++)
+        if (file->frames[i].depth)
+            return true;
+    return false;
+}
+
+bool transforms_add_test_file(const char *path, transforms_file *file, io_report *report)
+{
+    transforms_file test;
+    if (!transforms_read(path, &test, report))
+        return false;
+    bool same_units =
+        test.depth_unit == file->depth_unit && test.integer_depth_unit == file->integer_depth_unit;
+    bool ok = (same_units || !names_depth(&test) ||
+               FAIL(report, "%s: its depth maps have another unit than the training file states",
+                    path)) &&
+              take_frames(file, &test, report);
+    transforms_free(&test);
+    return ok;
+}
