@@ -34,6 +34,7 @@ find_library(YAML_LIBRARY yaml REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
 find_library(WEBP_LIBRARY webp REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_path(ZSTD_INCLUDE zstd.h REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -63,7 +64,8 @@ add_library(graphrun-nodes STATIC ${node_sources})
 target_include_directories(graphrun-nodes PUBLIC nodes)
 target_include_directories(graphrun-nodes SYSTEM PRIVATE ${ZSTD_INCLUDE})
 target_link_libraries(graphrun-nodes PUBLIC graphrun-engine ${JANSSON_LIBRARY} JPEG::JPEG PNG::PNG
-                      ${WEBP_LIBRARY} ZLIB::ZLIB ${ZSTD_LIBRARY} Threads::Threads m)
+                      ${WEBP_LIBRARY} ${UTF8PROC_LIBRARY} ZLIB::ZLIB ${ZSTD_LIBRARY}
+                      Threads::Threads m)
 
 add_executable(graphrun tools/graphrun.c tools/init.c tools/probes.c)
 target_link_libraries(graphrun PRIVATE graphrun-nodes)

@@ -4,17 +4,14 @@
 
 #include <dirent.h>
 #include <limits.h>
-#include <locale.h>
-#include <pthread.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
+#include <utf8proc.h>
 
 typedef struct folder_entry {
-    char name[NAME_MAX + 1];
-    wchar_t *folded;
+    char *name, *folded;
 } folder_entry;
 
 typedef struct folder_listing {
@@ -23,34 +20,24 @@ typedef struct folder_listing {
     size_t count;
 } folder_listing;
 
-static locale_t utf8_locale;
-
-static void make_utf8_locale(void)
+/* What all spellings of a name share, for the caller to free. Of a name that is not UTF-8, only the
+ * ASCII letters are folded. */
+static char *fold_name(const char *name, size_t length, io_report *report)
 {
-    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
-
-/* `folded` has room for `length` + 1. A byte that is not UTF-8 stands for itself. */
-static void fold_case(const char *name, size_t length, wchar_t *folded)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_utf8_locale);
-    locale_t previous = uselocale(utf8_locale);
-    for (size_t used = 0; length; name += used, length -= used, folded++) {
-        used = mbrtowc(folded, name, length, &(mbstate_t){0});
-        if (used > length) {
-            used = 1;
-            *folded = (wchar_t)(0xDC00 + (unsigned char)*name);
-        }
-        *folded = (wchar_t)towlower(towupper((wint_t)*folded));
-    }
-    *folded = L'\0';
-    uselocale(previous);
+    utf8proc_uint8_t *mapped = NULL;
+    if (utf8proc_map((const utf8proc_uint8_t *)name, (utf8proc_ssize_t)length, &mapped,
+                     UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD) >= 0)
+        return (char *)mapped;
+    char *folded = report_format(report, "%.*s", (int)length, name);
+    for (char *letter = folded; letter && *letter; letter++)
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter = (char)(*letter - 'A' + 'a');
+    return folded;
 }
 
 static int compare_entries(const void *left, const void *right)
 {
-    return wcscmp(((const folder_entry *)left)->folded, ((const folder_entry *)right)->folded);
+    return strcmp(((const folder_entry *)left)->folded, ((const folder_entry *)right)->folded);
 }
 
 static bool add_entry(folder_listing *listing, const char *name, io_report *report)
@@ -60,12 +47,9 @@ static bool add_entry(folder_listing *listing, const char *name, io_report *repo
         return false;
     listing->entries = entries;
     folder_entry *entry = &entries[listing->count++];
-    snprintf(entry->name, sizeof entry->name, "%s", name);
-    size_t length = strlen(entry->name);
-    entry->folded = report_calloc(report, length + 1, sizeof *entry->folded);
-    if (entry->folded)
-        fold_case(entry->name, length, entry->folded);
-    return entry->folded != NULL;
+    *entry =
+        (folder_entry){report_format(report, "%s", name), fold_name(name, strlen(name), report)};
+    return entry->name && entry->folded;
 }
 
 /* A folder that cannot be read has no entries. */
@@ -99,31 +83,34 @@ static const folder_listing *listing_of(file_finder *finder, const char *folder,
     return listing->folder && fill_listing(listing, report) ? listing : NULL;
 }
 
-/* Sets `match` to the name in `folder` that differs from this one in case only, or to NULL. */
+/* Sets `match` to the name in `folder` that is another spelling of this one, or to NULL. */
 static bool match_name(file_finder *finder, const char *folder, const char *name, size_t length,
                        const char **match, io_report *report)
 {
     *match = NULL;
     const folder_listing *listing = listing_of(finder, folder, report);
-    if (!listing || !listing->count || length > NAME_MAX)
+    if (!listing || !listing->count)
         return listing != NULL;
-    wchar_t folded[NAME_MAX + 1];
-    fold_case(name, length, folded);
+    char *folded = fold_name(name, length, report);
+    if (!folded)
+        return false;
     const folder_entry *entry = bsearch(&(folder_entry){.folded = folded}, listing->entries,
                                         listing->count, sizeof *entry, compare_entries);
+    free(folded);
     if (!entry)
         return true;
     if (entry > listing->entries && compare_entries(entry - 1, entry) == 0)
         entry--;
     if (entry + 1 < listing->entries + listing->count && compare_entries(entry, entry + 1) == 0)
-        return FAIL(report, "%s%.*s could mean %s or %s, which differ in letter case only", folder,
-                    (int)length, name, entry[0].name, entry[1].name);
+        return FAIL(report,
+                    "%s%.*s could mean %s or %s, which differ in letter case or Unicode form only",
+                    folder, (int)length, name, entry[0].name, entry[1].name);
     *match = entry->name;
     return true;
 }
 
 /* Mends `path` one component at a time. It may be replaced, also after a failure. */
-static bool mend_case(file_finder *finder, char **path, io_report *report)
+static bool mend_spelling(file_finder *finder, char **path, io_report *report)
 {
     for (size_t start = strspn(*path, "/"); (*path)[start]; start += strspn(*path + start, "/")) {
         char *name = *path + start;
@@ -161,7 +148,7 @@ bool finder_find(file_finder *finder, char **found, io_report *report, const cha
     if (length >= PATH_MAX)
         return true;
     char *path = report_format(report, "%s", wanted);
-    bool ok = path && (file_exists(path) || mend_case(finder, &path, report));
+    bool ok = path && (file_exists(path) || mend_spelling(finder, &path, report));
     if (ok && file_exists(path))
         *found = path;
     else
@@ -173,8 +160,10 @@ void finder_free(file_finder *finder)
 {
     for (size_t i = 0; i < finder->listing_count; i++) {
         folder_listing *listing = &finder->listings[i];
-        for (size_t entry = 0; entry < listing->count; entry++)
+        for (size_t entry = 0; entry < listing->count; entry++) {
+            free(listing->entries[entry].name);
             free(listing->entries[entry].folded);
+        }
         free(listing->entries);
         free(listing->folder);
     }

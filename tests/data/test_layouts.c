@@ -120,8 +120,8 @@ static void finds_names_as_other_systems_wrote_them(void **state)
                             path_join(folder, "Sparse/0/points3d.txt")),
                      0);
     /* In the byte order of the views' names. */
-    const char *const files[] = {"left/a.jpg", "caf\xE9.png", "Right/a.JPG", "été/фото 1.PNG",
-                                 "写真.png"};
+    const char *const files[] = {"left/a.jpg", "caf\xE9.png", "Right/a.JPG",
+                                 "e\u0301te\u0301/фото 1.PNG", "写真.png"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         write_flat_png(path_join(path_join(folder, "Images"), files[i]), 8, 4, (uint8_t)i);
     write_flat_png(path_join(folder, "masks/RIGHT/A.PNG"), 8, 4, 0);
@@ -153,7 +153,7 @@ static void never_guesses_between_letter_cases(void **state)
     assert_int_equal(count_views(folder), 2);
     MODEL(folder, "sparse", "a.PNG");
     assert_fails_with(capture_load(&(capture_params){.folder = folder}, &capture, &report),
-                      "differ in letter case only");
+                      "differ in letter case or");
 }
 
 #define FRAME(name, x) "{'file_path': '" name "', " POSE(x) "}"
