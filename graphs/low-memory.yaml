@@ -2,5 +2,5 @@
 version: 1
 extends: train.yaml
 nodes:
-  scene:      {stream: true}         # photos stay in the host's memory
-  fused-adam: {small_moments: true}  # the harmonics' moments take 16 bits
+  scene:      {stream: true}                     # photos stay in the host's memory
+  fused-adam: {small_moments: true, lazy: true}  # the harmonics' moments take 16 bits

@@ -32,8 +32,7 @@ nodes:
   raster-fwd: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}
   loss:       {use: loss, render: raster-fwd.rgb, alpha: raster-fwd.alpha, target: scene.image, view: scene, ssim_weight: 0.2}
   raster-bwd: {use: raster-bwd, forward: raster-fwd}
-  fused-adam: {use: fused-adam, forward: project, batch: $batch, lazy: true,
-               lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale"}}
+  fused-adam: {use: fused-adam, forward: project, batch: $batch, lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale"}}
   densify:    {use: densify, optimizer: fused-adam, scale: scene.scale, max_splats: $max_splats,
                from: 2%, until: 50%, threshold: 2e-4}
   results:    {use: results, scene: scene, forward: project, loss: loss.value, out: $out, overwrite: $overwrite,

@@ -129,6 +129,9 @@ struct ListReader
 static float4 pixels[LANE_PIXELS];
 static Channels pixelChannels[LANE_PIXELS];
 
+// With several features, NVIDIA's driver 580 gets a wrong result from one OR over the lanes at the end.
+static const bool VOTE_EACH = feature_channels > 0;
+
 // Returns the bits of the entries that reached a pixel.
 uint blendStaged(uint count)
 {
@@ -148,10 +151,10 @@ uint blendStaged(uint count)
                 if (feature_channels > 0)
                     pixelChannels[k].addScaled(weight, stagedChannels[first + i]);
             }
-            used |= greatest > 0 ? splat.tag : 0;
+            used |= (VOTE_EACH ? WaveActiveAnyTrue(greatest > 0) : greatest > 0) ? splat.tag : 0;
         }
     }
-    return has_hits ? WaveActiveBitOr(used) : 0;
+    return VOTE_EACH ? used : has_hits ? WaveActiveBitOr(used) : 0;
 }
 
 bool anyPixelOpen()
