@@ -54,8 +54,9 @@ static gr_status compile(void *argument)
     const struct buffer *too_large = gr_place(graph);
     if (too_large)
         gr_error(context, "too-large", too_large->place,
-                 "'%s' has no upper bound on its size, or could need more than 4 GiB",
-                 too_large->name);
+                 "'%s' has no upper bound on its size, or could need more than %d GiB",
+                 too_large->name,
+                 (int)(gr_round_up(gr_size_limit(graph, too_large), 1 << 30) >> 30));
     return GR_OK;
 }
 

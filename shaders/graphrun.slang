@@ -73,6 +73,7 @@ public struct GroupsAttribute { string counts; };
 [vk::constant_id(1001)] public const uint GROUPS_PER_AXIS = 65535;
 [vk::constant_id(1002)] const bool FLOAT_ATOMICS = true;
 [vk::constant_id(1003)] const bool DEBUG = false;
+[vk::constant_id(1004)] const bool PAGED = false; // some port's buffer lies in several allocations
 
 public uint3 groupId()
 {
@@ -137,10 +138,21 @@ public struct Storage<T>
     internal uint parts;      // above 1 where AnyFloats sees interleaved elements in parts
     internal uint tag;        // in debug mode: which port this is; 0 leaves it unchecked
     internal uint* faults;
+    internal uint pageWords;  // if not 0, `data` is a table of the addresses of pages this long
     internal T element;       // never read: shows the element's type to reflection
 
     // Slang would otherwise promise the driver 4 bytes, and wide loads would be split.
     static const int ALIGNMENT = sizeof(T) % 16 == 0 ? 16 : sizeof(T) % 8 == 0 ? 8 : 4;
+
+    internal T* at(uint index)
+    {
+        if (PAGED)
+            if (pageWords != 0) {
+                uint perPage = pageWords / (sizeof(T) / 4);
+                return ((T**)data)[index / perPage] + index % perPage;
+            }
+        return data + index;
+    }
 
     internal bool isOutside(uint index, Fault fault)
     {
@@ -156,7 +168,7 @@ public struct Storage<T>
     {
         if (DEBUG)
             index = isOutside(index, Fault.ReadOutside) ? 0 : index;
-        return loadAligned<ALIGNMENT>(data + index);
+        return loadAligned<ALIGNMENT>(at(index));
     }
 
     internal void store(uint index, T value)
@@ -164,10 +176,10 @@ public struct Storage<T>
         if (DEBUG)
             if (isOutside(index, Fault.WriteOutside))
                 return;
-        storeAligned<ALIGNMENT>(data + index, value);
+        storeAligned<ALIGNMENT>(at(index), value);
         if (DEBUG)
             for (uint word = 0; word < (tag & TAG_FLOATS) * sizeof(T) / 4; word++)
-                inspectFloat(faults, tag, ((uint*)(data + index))[word], index);
+                inspectFloat(faults, tag, ((uint*)at(index))[word], index);
     }
 
     internal uint locate(uint row, uint k)
@@ -251,7 +263,7 @@ public struct Add<T> : IPort
                 return;
             inspectFloat(buffer.faults, buffer.tag, asuint(value), index);
         }
-        float* target = (float*)(buffer.data + index) + component;
+        float* target = (float*)buffer.at(index) + component;
         if (FLOAT_ATOMICS) {
             __atomic_add(*target, value);
             return;
@@ -289,7 +301,7 @@ public extension Add<uint>
         if (DEBUG)
             if (buffer.isOutside(index, Fault.WriteOutside))
                 return;
-        __atomic_add(buffer.data[index], value);
+        __atomic_add(*buffer.at(index), value);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "kernel/node_type.h"
 #include "parse/expr.h"
 
-enum { BUFFER_ALIGNMENT = 256, MAX_OPS = 4096 };
+enum { BUFFER_ALIGNMENT = 256, MAX_OPS = 4096, MAX_PAGES = 1024 };
 
 enum storage {
     STORAGE_TRANSIENT, /* lives within one section, in an arena shared with others */
@@ -36,6 +36,7 @@ struct buffer {
     struct item_set *items;
     struct table *table; /* of a column */
     enum moved moved;
+    bool spare_of_column;
 
     /* For a single number on the GPU that sizes other buffers. */
     bool is_count;
@@ -52,6 +53,7 @@ struct buffer {
     struct op *first_user;
     uint32_t first_batch, last_batch;
     uint64_t bytes;
+    uint64_t page_bytes; /* where one allocation cannot hold it; else 0 */
     uint32_t arena;
     uint64_t offset;
     uint32_t index;   /* among the graph's buffers */
@@ -274,8 +276,11 @@ void gr_check(struct gr_graph *graph);
 void gr_cut_sections(struct gr_graph *graph);
 void gr_schedule(struct gr_graph *graph);
 void gr_set_first_capacities(struct gr_graph *graph);
-/* Sizes and places all buffers. Returns one that no allocation can hold, or NULL. */
+/* Sizes and places all buffers. Returns one that is too large, or NULL. */
 struct buffer *gr_place(struct gr_graph *graph);
+/* The most of a buffer that one allocation takes, and the most that it may have in all. */
+uint64_t gr_largest_page(const struct gr_graph *graph, const struct buffer *buffer);
+uint64_t gr_size_limit(const struct gr_graph *graph, const struct buffer *buffer);
 uint64_t gr_arena_bytes(const struct gr_graph *graph, uint32_t arena);
 /* Raises a count's capacity to `needed`, with room to spare where that fits, and places again. */
 struct buffer *gr_grow(struct gr_graph *graph, struct buffer *count, uint32_t needed);

@@ -33,6 +33,28 @@ void gr_set_first_capacities(struct gr_graph *graph)
     }
 }
 
+static bool may_have_pages(const struct buffer *buffer)
+{
+    return buffer->table || buffer->spare_of_column || (buffer->primal && buffer->primal->table);
+}
+
+/* A page ends between elements, however a kernel sees them. */
+uint64_t gr_largest_page(const struct gr_graph *graph, const struct buffer *buffer)
+{
+    uint64_t unit = BUFFER_ALIGNMENT;
+    while (may_have_pages(buffer) && unit % buffer->type.size)
+        unit += BUFFER_ALIGNMENT;
+    return MAX(graph->max_allocation / unit, 1) * unit;
+}
+
+uint64_t gr_size_limit(const struct gr_graph *graph, const struct buffer *buffer)
+{
+    /* Kernels number a buffer's words with 32 bits. */
+    return may_have_pages(buffer)
+               ? MIN(MAX_PAGES * gr_largest_page(graph, buffer), 4ULL * UINT32_MAX)
+               : graph->max_allocation;
+}
+
 static bool size_buffer(struct gr_graph *graph, struct buffer *buffer)
 {
     double elements = 1;
@@ -44,7 +66,11 @@ static bool size_buffer(struct gr_graph *graph, struct buffer *buffer)
     }
     double bytes = elements * buffer->type.size;
     buffer->bytes = gr_round_up((uint64_t)fmax(fmin(bytes, 0x1p62), 1), BUFFER_ALIGNMENT);
-    return buffer->bytes <= graph->max_allocation;
+    uint64_t page = gr_largest_page(graph, buffer);
+    buffer->page_bytes = may_have_pages(buffer) && buffer->bytes > page ? page : 0;
+    if (buffer->page_bytes && buffer->storage == STORAGE_TRANSIENT)
+        buffer->storage = STORAGE_KEPT;
+    return buffer->bytes <= gr_size_limit(graph, buffer);
 }
 
 static int compare_sizes(const void *a, const void *b)
@@ -92,14 +118,15 @@ static void place_in_first_gap(struct gr_graph *graph, struct buffer *buffer,
 
 struct buffer *gr_place(struct gr_graph *graph)
 {
-    if (!graph->transients.count)
-        EACH (struct buffer, buffer, graph->buffers)
-            if (buffer->storage == STORAGE_TRANSIENT)
-                gr_push(&graph->context.arena, &graph->transients, buffer);
     size_tables(graph);
     EACH (struct buffer, buffer, graph->buffers)
         if (!size_buffer(graph, buffer))
             return buffer;
+
+    graph->transients.count = 0;
+    EACH (struct buffer, buffer, graph->buffers)
+        if (buffer->storage == STORAGE_TRANSIENT)
+            gr_push(&graph->context.arena, &graph->transients, buffer);
 
     /* The list is sorted in place: largest first, then, as each is placed, by address. */
     struct buffer **transients = (struct buffer **)graph->transients.items;

@@ -146,6 +146,7 @@ static void move_slice(struct mover *mover, struct buffer *column, struct buffer
     struct buffer *spare = gr_new_buffer(graph, gr_format(arena, "%s.moved", column->name),
                                          mover->instance->place, UINT);
     spare->shape[0] = words;
+    spare->spare_of_column = true;
 
     struct op *gather = emit_kernel(mover, "gather", column, words);
     connect(mover, gather, "column", column);

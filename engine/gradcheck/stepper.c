@@ -29,20 +29,19 @@ static void save(struct stepper *stepper, const struct buffer *buffer)
     }
     *saved = (struct saved){stepper->saved, buffer, clock, bytes};
     stepper->saved = saved;
-    uint64_t offset = 0;
-    const struct memory *memory = gr_memory_of(runner, buffer, clock, &offset);
-    stepper->failed = !gr_download(&runner->device, memory, offset, saved->data, bytes);
+    stepper->failed = !gr_transfer_buffer(
+        runner, buffer, clock, (struct transfer){.bytes = bytes, saved->data, .to_host = true});
 }
 
 void gr_undo_step(struct stepper *stepper)
 {
     while (stepper->saved) {
         struct saved *saved = stepper->saved;
-        uint64_t offset = 0;
-        const struct memory *memory =
-            gr_memory_of(stepper->runner, saved->buffer, saved->clock, &offset);
-        stepper->failed = stepper->failed || !gr_upload(&stepper->runner->device, memory, offset,
-                                                        saved->data, saved->bytes);
+
+        stepper->failed =
+            stepper->failed ||
+            !gr_transfer_buffer(stepper->runner, saved->buffer, saved->clock,
+                                (struct transfer){.bytes = saved->bytes, saved->data});
         stepper->saved = saved->next;
         free(saved);
     }

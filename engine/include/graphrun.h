@@ -242,11 +242,12 @@ gr_status gr_library_compile(const gr_library *library, const char *path);
 /* ---- Running ---- */
 
 typedef struct gr_run_params {
-    const char *device;    /* an index or part of a name; default: the best one */
-    FILE *profile;         /* time every node, and print the table here */
-    const char *trace;     /* with `profile`: the path of a Chrome trace to write */
-    bool no_float_atomics; /* behave as a device without float atomic add does */
-    uint32_t max_groups;   /* fold dispatches at this many workgroups, below the device's limit */
+    const char *device;      /* an index or part of a name; default: the best one */
+    FILE *profile;           /* time every node, and print the table here */
+    const char *trace;       /* with `profile`: the path of a Chrome trace to write */
+    bool no_float_atomics;   /* behave as a device without float atomic add does */
+    uint32_t max_groups;     /* fold dispatches at this many workgroups, below the device's limit */
+    uint64_t max_allocation; /* behave as a device whose allocations are at most this many bytes */
 } gr_run_params;
 
 /* Runs set-up, all steps and the final phase. A graph runs once. `stats` may be NULL. */

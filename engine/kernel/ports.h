@@ -11,11 +11,18 @@ enum {
     PORT_OVERWRITE,
     PORT_PARTS,
     PORT_TAG,
-    PORT_FAULTS
+    PORT_FAULTS,
+    PORT_PAGE_WORDS = PORT_FAULTS + 2
 };
 
 /* Ids of the specialization constants that describe the device and the run. */
-enum { CONSTANT_SUBGROUP = 1000, CONSTANT_GROUPS_PER_AXIS, CONSTANT_FLOAT_ATOMICS, CONSTANT_DEBUG };
+enum {
+    CONSTANT_SUBGROUP = 1000,
+    CONSTANT_GROUPS_PER_AXIS,
+    CONSTANT_FLOAT_ATOMICS,
+    CONSTANT_DEBUG,
+    CONSTANT_PAGED
+};
 
 enum {
     INTERLEAVE_LOG2 = 5,

@@ -46,9 +46,8 @@ bool gr_out_of_memory(const struct runner *runner)
 static bool move(struct runner *runner, const struct buffer *buffer, gr_clock clock,
                  const gr_array *array, bool to_host)
 {
-    struct transfer transfer = {&runner->device, .bytes = gr_array_bytes(array), array->data,
-                                to_host};
-    transfer.memory = gr_memory_of(runner, buffer, clock, &transfer.offset);
+    struct transfer transfer = {.bytes = gr_array_bytes(array), array->data, to_host};
+
     if (buffer->interleaved) {
         gr_array stored = *array;
         stored.shape[0] = (uint32_t)gr_round_up(array->shape[0], TOGETHER);
@@ -56,7 +55,7 @@ static bool move(struct runner *runner, const struct buffer *buffer, gr_clock cl
         transfer.data = (void *)array;
         transfer.arrange = reorder;
     }
-    return gr_transfer(transfer);
+    return gr_transfer_buffer(runner, buffer, clock, transfer);
 }
 
 bool gr_read_array(struct runner *runner, const struct buffer *buffer, gr_clock clock,

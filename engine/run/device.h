@@ -80,6 +80,7 @@ struct transfer {
     uint64_t offset, bytes;
     void *data;
     bool to_host;
+    uint64_t skipped;  /* bytes of `data` that come before these */
     bool among_others; /* other threads transfer too, through lanes that are open already */
     /* Takes memcpy's place between `data` and a staged piece, on several threads at once. */
     void (*arrange)(const struct transfer *transfer, char *staged, uint64_t start, uint64_t bytes);

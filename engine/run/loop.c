@@ -175,7 +175,8 @@ bool gr_grow_and_rewind(struct runner *runner, const struct pass *pass, const ui
     runner->stats.replays++;
     runner->stats.drains++;
     return !gr_report_too_large(runner, gr_grow(runner->graph, latch->source, needed)) &&
-           gr_apply_plan(runner) && gr_fill(&runner->device, &runner->control, sizeof(uint32_t), 0);
+           gr_apply_plan(runner) && gr_update_pipelines(runner) &&
+           gr_fill(&runner->device, &runner->control, sizeof(uint32_t), 0);
 }
 
 static gr_status retire_oldest(struct runner *runner)

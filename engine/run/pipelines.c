@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PUSH_CONSTANT_BYTES = 64, DEVICE_CONSTANTS = 4 };
+enum { PUSH_CONSTANT_BYTES = 64, DEVICE_CONSTANTS = 5 };
 
 struct specialization {
     VkSpecializationMapEntry *entries;
@@ -42,13 +42,16 @@ static struct specialization specialize(struct runner *runner, struct list bindi
     add_constant(&constants, CONSTANT_GROUPS_PER_AXIS, runner->max_groups);
     add_constant(&constants, CONSTANT_FLOAT_ATOMICS, runner->device.float_atomics);
     add_constant(&constants, CONSTANT_DEBUG, runner->graph->debug);
+    bool paged = false;
     EACH (const struct binding, binding, bindings) {
+        paged |= binding->buffer && binding->buffer->page_bytes;
         const struct field *field = binding->field;
         if (field->kind == FIELD_CONSTANT)
             add_constant(&constants, field->slot, constant_bits(binding));
         else if (field->optional && field->connected_id != NO_CONSTANT)
             add_constant(&constants, field->connected_id, binding->buffer != NULL);
     }
+    add_constant(&constants, CONSTANT_PAGED, paged);
     return constants;
 }
 
@@ -93,6 +96,8 @@ static gr_status compile(void *context, uint32_t index)
     const struct runner *runner = context;
     const struct device *device = &runner->device;
     struct pipeline *pipeline = runner->pipelines.items[index];
+    if (pipeline->handle)
+        return GR_OK;
     const struct node_type *kernel = pipeline->kernel;
     VkShaderModule module = VK_NULL_HANDLE;
     pipeline->result = create_module(device, kernel->spirv, &module);
@@ -221,6 +226,25 @@ bool gr_finish_pipelines(struct runner *runner)
                 gr_format(runner->arena, "compiling '%s' for the device", pipeline->kernel->path));
     gr_save_pipeline_cache(runner);
     return true;
+}
+
+bool gr_update_pipelines(struct runner *runner)
+{
+    bool changed = false;
+    EACH (const struct op, op, runner->graph->ops) {
+        const struct pipeline *before = runner->ops[op_index].pipeline;
+        if (op->kind == OP_DISPATCH)
+            runner->ops[op_index].pipeline = ask_for(runner, op->type, op->bindings);
+        if (runner->ops[op_index].pipeline != before) {
+            runner->frames[op->section->index].recordings = (struct list){0};
+            changed = true;
+        }
+    }
+    if (!changed)
+        return true;
+    runner->compilers = (struct crew){compile, runner, .tasks = runner->pipelines.count};
+    gr_start_crew(&runner->compilers, gr_cores());
+    return gr_finish_pipelines(runner);
 }
 
 void gr_destroy_pipelines(struct runner *runner)

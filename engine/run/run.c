@@ -50,10 +50,12 @@ static gr_status prepare(struct runner *runner)
     if (runner->params.max_groups)
         runner->max_groups = MIN(runner->max_groups, runner->params.max_groups);
     graph->max_allocation = MIN(graph->max_allocation, device->max_allocation);
+    if (runner->params.max_allocation)
+        graph->max_allocation = MIN(graph->max_allocation, runner->params.max_allocation);
     runner->ops = gr_alloc(runner->arena, graph->ops.count, sizeof(struct op_state));
     runner->frames = gr_alloc(runner->arena, graph->sections.count, sizeof(struct frame));
-    runner->own = gr_alloc(runner->arena, graph->buffers.count, sizeof(struct memory));
-    runner->arenas = gr_alloc(runner->arena, graph->transients.count, sizeof(struct memory));
+    runner->own = gr_alloc(runner->arena, graph->buffers.count, sizeof(struct own_memory));
+    runner->arenas = gr_alloc(runner->arena, graph->buffers.count, sizeof(struct memory));
     gr_lay_out_frames(runner);
     if (gr_report_too_large(runner, gr_place(graph)))
         return GR_FAILED;

@@ -88,6 +88,12 @@ struct pipeline_cache {
     uint64_t checksum; /* of what was loaded */
 };
 
+/* Of a buffer outside the arenas. Only what is as long as a table can have several pages. */
+struct own_memory {
+    struct list pages; /* struct memory */
+    struct memory page_table;
+};
+
 struct runner {
     struct gr_graph *graph;
     struct arena *arena;
@@ -95,8 +101,8 @@ struct runner {
     struct device device;
     uint32_t max_groups;
 
-    struct memory *own;    /* by buffer: state and kept buffers */
-    struct memory *arenas; /* room for one to each transient */
+    struct own_memory *own; /* by buffer: state and kept buffers */
+    struct memory *arenas;  /* room for one to each buffer */
     struct list item_blocks;
     struct memory control, device_frame, ring;
     struct memory faults; /* in debug mode */
@@ -147,8 +153,9 @@ bool gr_apply_plan(struct runner *runner);
 bool gr_report_too_large(struct runner *runner, const struct buffer *buffer);
 /* Fills the arenas with NaN, so that reading what nothing wrote shows. */
 bool gr_poison_arenas(struct runner *runner);
-const struct memory *gr_memory_of(const struct runner *runner, const struct buffer *buffer,
-                                  gr_clock clock, uint64_t *offset);
+/* Copies the start of a buffer to or from the host. Fills in the transfer's device and memory. */
+bool gr_transfer_buffer(struct runner *runner, const struct buffer *buffer, gr_clock clock,
+                        struct transfer transfer);
 void gr_release_storage(struct runner *runner);
 
 /* ---- arrays.c: buffers as dense arrays on the host. Each reports its own failure. ---- */
@@ -178,6 +185,8 @@ void gr_write_frame(struct runner *runner, const struct pass *pass, uint32_t *de
 /* Compiles on other threads, until gr_finish_pipelines or gr_destroy_pipelines. */
 bool gr_start_pipelines(struct runner *runner);
 bool gr_finish_pipelines(struct runner *runner);
+/* After growth: a kernel needs compiling again when one of its columns is first cut into pages. */
+bool gr_update_pipelines(struct runner *runner);
 void gr_destroy_pipelines(struct runner *runner);
 
 /* ---- pipeline_cache.c ---- */

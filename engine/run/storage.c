@@ -11,7 +11,7 @@ bool gr_report_too_large(struct runner *runner, const struct buffer *buffer)
         gr_say(runner->device.log, GR_ERROR, "too-large", buffer->place,
                "'%s' needs %.1f GiB, but one buffer on this device holds at most %.1f GiB",
                buffer->name, (double)buffer->bytes / (1 << 30),
-               (double)runner->graph->max_allocation / (1 << 30));
+               (double)gr_size_limit(runner->graph, buffer) / (1 << 30));
     return buffer;
 }
 
@@ -34,19 +34,43 @@ static bool has_own_memory(const struct buffer *buffer)
     return buffer->storage == STORAGE_STATE || buffer->storage == STORAGE_KEPT;
 }
 
+static bool grow_page(struct runner *runner, const struct buffer *buffer, struct memory *page,
+                      uint64_t bytes)
+{
+    if (page->bytes >= bytes)
+        return true;
+    bool first = !page->buffer;
+    /* Each allocation stalls the GPU for about a millisecond, so narrow columns skip a few. */
+    uint64_t slack = first ? 0 : MIN(bytes / 2, (uint64_t)MOST_SLACK_BYTES);
+    bytes =
+        MIN(gr_round_up(bytes + slack, BUFFER_ALIGNMENT), gr_largest_page(runner->graph, buffer));
+    return gr_resize(&runner->device, page, bytes, buffer->name) &&
+           (!first || !buffer->rows_of ||
+            gr_fill(&runner->device, page, sizeof(uint32_t), buffer->rows_of->first_rows));
+}
+
 static bool size_own_memory(struct runner *runner, struct buffer *buffer)
 {
-    struct memory *memory = &runner->own[buffer->index];
-    bool first = !memory->buffer;
-    /* Each allocation stalls the GPU for about a millisecond, so narrow columns skip a few. */
-    uint64_t slack = first ? 0 : MIN(buffer->bytes / 2, (uint64_t)MOST_SLACK_BYTES);
-    uint64_t bytes = MIN(gr_round_up(buffer->bytes + slack, BUFFER_ALIGNMENT),
-                         MAX(runner->graph->max_allocation, buffer->bytes));
-    if (!gr_resize(&runner->device, memory, bytes, buffer->name))
+    struct own_memory *own = &runner->own[buffer->index];
+    uint64_t page_bytes = buffer->page_bytes ? buffer->page_bytes : buffer->bytes;
+    while (own->pages.count * page_bytes < buffer->bytes)
+        gr_push(runner->arena, &own->pages, NEW(runner->arena, struct memory));
+    uint64_t addresses[MAX_PAGES] = {0};
+    EACH (struct memory, page, own->pages) {
+        uint64_t left = buffer->bytes - MIN(page_index * page_bytes, buffer->bytes);
+        if (!grow_page(runner, buffer, page, MIN(left, page_bytes)))
+            return false;
+        addresses[page_index] = page->address;
+    }
+    buffer->address = addresses[0];
+    if (!buffer->page_bytes)
+        return true;
+    struct memory *table = &own->page_table;
+    if (!table->buffer &&
+        !gr_allocate(&runner->device, table, sizeof addresses, false, buffer->name))
         return false;
-    buffer->address = memory->address;
-    return !first || !buffer->rows_of ||
-           gr_fill(&runner->device, memory, sizeof(uint32_t), buffer->rows_of->first_rows);
+    buffer->address = table->address;
+    return gr_upload(&runner->device, table, 0, addresses, sizeof addresses);
 }
 
 bool gr_apply_plan(struct runner *runner)
@@ -57,11 +81,10 @@ bool gr_apply_plan(struct runner *runner)
         return false;
     /* The arenas go first and come back last, and columns grow one by one, so growth never needs
      * room for two copies of everything. */
-    for (uint32_t i = 0; i < graph->transients.count; i++)
+    for (uint32_t i = 0; i < graph->buffers.count; i++)
         gr_release(device, &runner->arenas[i]);
     EACH (struct buffer, buffer, graph->buffers)
-        if (has_own_memory(buffer) && runner->own[buffer->index].bytes < buffer->bytes &&
-            !size_own_memory(runner, buffer))
+        if (has_own_memory(buffer) && !size_own_memory(runner, buffer))
             return false;
     for (uint32_t i = 0; i < graph->arena_count; i++)
         if (!gr_allocate(device, &runner->arenas[i], gr_arena_bytes(graph, i), false,
@@ -80,8 +103,9 @@ bool gr_poison_arenas(struct runner *runner)
     return true;
 }
 
-const struct memory *gr_memory_of(const struct runner *runner, const struct buffer *buffer,
-                                  gr_clock clock, uint64_t *offset)
+static const struct memory *shared_memory_of(const struct runner *runner,
+                                             const struct buffer *buffer, gr_clock clock,
+                                             uint64_t *offset)
 {
     if (buffer->items)
         EACH (const struct memory, block, runner->item_blocks) {
@@ -90,16 +114,38 @@ const struct memory *gr_memory_of(const struct runner *runner, const struct buff
             if (*offset < block->bytes)
                 return block;
         }
-    *offset = has_own_memory(buffer) ? 0 : buffer->offset;
-    return has_own_memory(buffer) ? &runner->own[buffer->index] : &runner->arenas[buffer->arena];
+    *offset = buffer->offset;
+    return &runner->arenas[buffer->arena];
+}
+
+bool gr_transfer_buffer(struct runner *runner, const struct buffer *buffer, gr_clock clock,
+                        struct transfer transfer)
+{
+    transfer.device = &runner->device;
+    if (!has_own_memory(buffer)) {
+        transfer.memory = shared_memory_of(runner, buffer, clock, &transfer.offset);
+        return gr_transfer(transfer);
+    }
+    uint64_t total = transfer.bytes;
+    EACH (const struct memory, page, runner->own[buffer->index].pages) {
+        transfer.memory = page;
+        transfer.bytes = MIN(page->bytes, total - transfer.skipped);
+        if (!gr_transfer(transfer))
+            return false;
+        transfer.skipped += transfer.bytes;
+    }
+    return true;
 }
 
 void gr_release_storage(struct runner *runner)
 {
     struct device *device = &runner->device;
-    for (uint32_t i = 0; runner->own && i < runner->graph->buffers.count; i++)
-        gr_release(device, &runner->own[i]);
-    for (uint32_t i = 0; runner->arenas && i < runner->graph->transients.count; i++)
+    for (uint32_t i = 0; runner->own && i < runner->graph->buffers.count; i++) {
+        EACH (struct memory, page, runner->own[i].pages)
+            gr_release(device, page);
+        gr_release(device, &runner->own[i].page_table);
+    }
+    for (uint32_t i = 0; runner->arenas && i < runner->graph->buffers.count; i++)
         gr_release(device, &runner->arenas[i]);
     EACH (struct memory, block, runner->item_blocks)
         gr_release(device, block);

@@ -97,7 +97,7 @@ static gr_status move_piece(void *context, uint32_t index)
                  copy(device, lane, buffer, lane->staging.buffer, (VkBufferCopy){offset, 0, bytes});
     if (moved)
         (transfer->arrange ? transfer->arrange : copy_plainly)(transfer, lane->staging.mapped,
-                                                               start, bytes);
+                                                               transfer->skipped + start, bytes);
     if (!transfer->to_host)
         moved = copy(device, lane, lane->staging.buffer, buffer, (VkBufferCopy){0, offset, bytes});
     leave_lane(device, lane);

@@ -332,6 +332,23 @@ static void rows_move_with_all_their_columns(void **state)
     }
 }
 
+/* The wide column starts in one page, and ends with 365 rows of 24 bytes. */
+static void a_column_outgrows_the_largest_allocation(void **state)
+{
+    const char *yaml = STEPS(6) "  t: {use: table, rows: 5}\n"
+                                "  c: {use: columns, table: t}\n"
+                                "  move: {use: move-rows, table: t, sources: pick.sources}\n"
+                                "  pick: {use: pick-rows, source: c.cleared, n: len(t) + 60}\n"
+                                "  e: {use: capture, name: wide, input: c.wide}\n";
+    harness *paged = *state, *whole = engine_harness();
+    paged->run.max_allocation = 6144;
+    run(paged, yaml);
+    run(whole, yaml);
+    require_same_records(whole, paged, "wide", yaml);
+    assert_true(array_count(harness_captured(paged, "wide")) * 8 > paged->run.max_allocation);
+    harness_free(whole);
+}
+
 static void rows_are_chosen_before_any_column_changes(void **state)
 {
     harness *test = *state;
@@ -670,6 +687,7 @@ int main(void)
         ENGINE_TEST(a_count_that_no_memory_can_hold_fails_the_run),
         ENGINE_TEST(exactly_one_variant_runs_even_across_sections),
         ENGINE_TEST(rows_move_with_all_their_columns),
+        ENGINE_TEST(a_column_outgrows_the_largest_allocation),
         ENGINE_TEST(rows_are_chosen_before_any_column_changes),
         ENGINE_TEST(a_table_can_empty_and_fill_again),
         ENGINE_TEST(a_buffer_has_the_shape_of_the_moment_it_is_made),
