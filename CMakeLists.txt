@@ -120,6 +120,7 @@ add_custom_target(kernels ALL DEPENDS ${library}/kernels/.built)
 
 install(TARGETS graphrun DESTINATION bin)
 install(FILES engine/include/graphrun.h DESTINATION include)
+install(FILES ${library}/slangc DESTINATION share/graphrun) # a link, for users' own kernels
 install(DIRECTORY graphs nodes shaders examples tools/templates ${library}/kernels
         DESTINATION share/graphrun
         REGEX "/nodes/(dataset|formats|sample)$|/nodes/.*\\.[ch]$|/\\.built$" EXCLUDE)

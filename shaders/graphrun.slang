@@ -117,6 +117,15 @@ void noteFault(uint* faults, uint tag, Fault fault, uint index, uint size)
     }
 }
 
+// Keeps the last read of the arenas' filling ahead of the first fault, which it may explain.
+void noteUnwritten(uint* faults, uint tag, uint bits, uint index)
+{
+    if (bits == 0xFFFFFFFF && (tag & TAG_FLOATS) != 0 && faults[0] == 0) {
+        faults[2 * FAULT_WORDS] = tag;
+        faults[2 * FAULT_WORDS + 2] = index;
+    }
+}
+
 // By its bits, since a driver may assume that floats are finite.
 void inspectFloat(uint* faults, uint tag, uint bits, uint index)
 {
@@ -166,8 +175,10 @@ public struct Storage<T>
 
     internal T load(uint index)
     {
-        if (DEBUG)
+        if (DEBUG) {
             index = isOutside(index, Fault.ReadOutside) ? 0 : index;
+            noteUnwritten(faults, tag, *(uint*)at(index), index);
+        }
         return loadAligned<ALIGNMENT>(at(index));
     }
 

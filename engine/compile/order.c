@@ -148,6 +148,40 @@ static bool feeds_gradient(const struct op *op)
     return false;
 }
 
+static const struct table *table_moved_by(const struct op *op)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (op->of_engine && binding->buffer && binding->buffer->table)
+            return binding->buffer->table;
+    return NULL;
+}
+
+static bool reads_gradient_of(const struct op *op, const struct table *table)
+{
+    EACH (const struct binding, binding, op->bindings)
+        if (gr_reads(binding) && binding->buffer->primal && binding->buffer->primal->table == table)
+            return true;
+    return false;
+}
+
+/* A column's gradient means nothing once its rows have moved. So whoever uses one goes ahead of
+ * the move, and of the ops just before it that share its `when`. */
+static void visit_learners(struct sorter *sorter, struct list ops, uint32_t next)
+{
+    const struct op *first = ops.items[next];
+    const struct table *table = table_moved_by(first);
+    for (uint32_t i = next + 1; !table && first->timing.when->varies && i < ops.count; i++) {
+        const struct op *later = ops.items[i];
+        if (later->timing.when != first->timing.when)
+            return;
+        table = table_moved_by(later);
+    }
+    if (table)
+        EACH (struct op, op, ops)
+            if (op->timing.phase == first->timing.phase && reads_gradient_of(op, table))
+                visit(sorter, op);
+}
+
 static struct list sort(struct sorter *sorter, struct list ops, bool gradients_first)
 {
     sorter->marks = gr_alloc(&sorter->graph->context.arena, ops.count, sizeof(enum mark));
@@ -157,8 +191,11 @@ static struct list sort(struct sorter *sorter, struct list ops, bool gradients_f
             if (op->timing.phase == phase && gradients_first && feeds_gradient(op))
                 visit(sorter, op);
         EACH (struct op, op, ops)
-            if (op->timing.phase == phase)
+            if (op->timing.phase == phase) {
+                if (gradients_first)
+                    visit_learners(sorter, ops, op_index);
                 visit(sorter, op);
+            }
     }
     return sorter->sorted;
 }

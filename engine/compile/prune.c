@@ -40,10 +40,10 @@ static void need(struct gr_graph *graph, struct buffer *buffer, struct place rea
 {
     if (is_never_made(buffer)) {
         if (buffer->primal)
-            gr_error(
-                &graph->context, "no-gradient", reader,
-                "the gradient of '%s' is read here, but no node adds to it; is a loss missing?",
-                buffer->primal->name);
+            gr_error(&graph->context, "no-gradient", reader,
+                     "the gradient of '%s' is read here, but no node adds to it; is a loss or a "
+                     "backward pass missing?",
+                     buffer->primal->name);
         else
             gr_error(&graph->context, "producer-off", reader,
                      "'%s' is read here, but the node that makes it never runs", buffer->name);
@@ -106,9 +106,29 @@ static void drop_unread_outputs(struct gr_graph *graph, struct op *op)
     }
 }
 
+/* An optimiser's update to a buffer that is made anew in every step would be lost. */
+static void check_learns_state(struct gr_graph *graph, const struct op *op)
+{
+    EACH (const struct binding, updated, op->bindings) {
+        const struct buffer *buffer = updated->buffer;
+        if (!buffer || updated->field->access != ACCESS_UPDATE || !buffer->gradient ||
+            !buffer->maker || buffer->maker->timing.phase != op->timing.phase)
+            continue;
+        EACH (const struct binding, other, op->bindings)
+            if (other->buffer == buffer->gradient && other->field->access == ACCESS_READ)
+                gr_error(&graph->context, "lost-update", buffer->maker->place,
+                         "'%s' would learn '%s', but that is made anew in every step; pass its "
+                         "gradient back to state instead, as docs/extending.md shows",
+                         op->name, buffer->name);
+    }
+}
+
 void gr_prune(struct gr_graph *graph)
 {
     find_writers(graph);
+    EACH (const struct op, op, graph->ops)
+        if (!is_off(op))
+            check_learns_state(graph, op);
     mark_live(graph);
     struct list live = {0};
     EACH (struct op, op, graph->ops) {

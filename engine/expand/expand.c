@@ -248,6 +248,19 @@ static void follow_passed_nodes(struct expander *expander, struct op *op,
     }
 }
 
+static void warn_of_unused_arguments(const struct expander *expander)
+{
+    const struct doc *params = gr_doc_get(expander->root->body, "params");
+    if (params)
+        EACH (const struct doc, given, params->children) {
+            bool is_argument = given->place.source && !given->place.source->text;
+            if (is_argument && !gr_contains(&expander->used, given) &&
+                !gr_same(given->key, "steps") && !gr_same(given->key, "seed"))
+                gr_say(expander->context->library.log, GR_WARNING, "unused-parameter", given->place,
+                       "no node of this graph uses '%s'", given->key);
+        }
+}
+
 void gr_expand(struct gr_graph *graph, const struct doc *file)
 {
     struct context *context = &graph->context;
@@ -262,6 +275,7 @@ void gr_expand(struct gr_graph *graph, const struct doc *file)
     gr_stop_if_errors(context);
     emit_all(&expander, root);
     apply_named_order(&expander, root);
+    warn_of_unused_arguments(&expander);
     gr_number_ops(graph);
     EACH (struct op, op, graph->ops)
         EACH (const struct binding, binding, op->bindings)

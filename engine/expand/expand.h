@@ -71,6 +71,7 @@ struct expander {
     uint32_t instance_count;
     uint32_t depth;
     uint32_t lookups;
+    struct list used;     /* struct doc: the graph's parameters that something has asked for */
     struct list *passed;  /* collects the nodes that the names being resolved go through */
     struct place suspect; /* the last value of the user's that they led to */
 };

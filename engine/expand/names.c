@@ -76,6 +76,8 @@ static struct value child_value(struct expander *expander, struct instance *chil
 static struct value parameter_value(struct expander *expander, struct instance *composite,
                                     const struct doc *declared)
 {
+    if (!composite->scope)
+        gr_push_once(expander->arena, &expander->used, declared);
     const struct doc *setting = gr_doc_get(composite->settings, declared->key);
     struct value value = gr_follow_parameters(expander, gr_written(setting, composite->scope));
     if (value.kind != VALUE_NULL)

@@ -62,14 +62,15 @@ static bool run_up_to(struct stepper *stepper, struct claim *claim, const struct
     return op;
 }
 
-/* Runs the op on a gradient of zeros, so that its own share is all that is left there. */
+/* Runs the op on a gradient of zeros, so that its own share is all that is left there. One that
+ * should overwrite everything gets NaNs instead. */
 static void take_share(struct stepper *stepper, const struct op *op, const struct binding *port,
                        gr_array *share)
 {
     if (!port->shows_gradient_of) {
         gr_peek(stepper, port->buffer, port->shape, share);
         if (share->data)
-            memset(share->data, 0, gr_float_count(share) * sizeof(float));
+            memset(share->data, port->overwrite ? 0xFF : 0, gr_float_count(share) * sizeof(float));
         gr_poke(stepper, port->buffer, share);
     }
     gr_run_op(stepper, op);

@@ -43,7 +43,13 @@ void gr_evaluate_point(struct stepper *stepper, struct claim *claim, uint32_t po
 void gr_free_claim(struct claim *claim);
 
 /* ---- differences.c ---- */
-enum verdict { VERDICT_ZERO, VERDICT_RIGHT, VERDICT_UNCLEAR, VERDICT_WRONG };
+enum verdict {
+    VERDICT_ZERO,
+    VERDICT_RIGHT,
+    VERDICT_UNCLEAR,
+    VERDICT_MISFED /* what it reads is not finite */,
+    VERDICT_WRONG
+};
 
 struct finding {
     enum verdict verdict;

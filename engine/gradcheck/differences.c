@@ -204,6 +204,17 @@ static void keep_worse(struct finding *worst, struct finding found)
         *worst = found;
 }
 
+static bool reads_only_finite(const struct claim *claim)
+{
+    EACH (const struct probe, output, claim->outputs) {
+        const float *weights = output->weights.data;
+        for (size_t i = 0; weights && i < gr_float_count(&output->weights); i++)
+            if (!isfinite(weights[i]))
+                return false;
+    }
+    return true;
+}
+
 struct finding gr_judge_claim(struct stepper *stepper, struct claim *claim)
 {
     const gr_array *gradient = &claim->input.weights;
@@ -217,7 +228,8 @@ struct finding gr_judge_claim(struct stepper *stepper, struct claim *claim)
     judge.components = (uint32_t)MIN(judge.element_floats, (size_t)MAX_COMPONENTS);
     for (size_t i = 0; i < judge.count; i++)
         if (isfinite(judge.values[i]) && !isfinite(judge.gradient[i]))
-            return (struct finding){VERDICT_WRONG, component_of(&judge, i), .claimed = NAN};
+            return (struct finding){reads_only_finite(claim) ? VERDICT_WRONG : VERDICT_MISFED,
+                                    component_of(&judge, i), .claimed = NAN};
     survey(&judge);
     struct finding worst = {VERDICT_ZERO};
     for (uint32_t k = 0; k < judge.components && worst.verdict != VERDICT_WRONG; k++)

@@ -41,7 +41,7 @@ static const char *obstacle(const struct gr_graph *graph, const struct op *op,
     if (port->field->access == ACCESS_UPDATE)
         return "it changes the gradient in place";
     if (!gr_reads_gradient(op) && !(op->value && op->value->first_user))
-        return "a loss needs an output named 'value'";
+        return "a loss needs an output named 'value'; see docs/debugging.md";
     if (!input->first_user || (input->items && !input->items->addresses))
         return "no kernel reads that buffer";
     return NULL;
@@ -67,7 +67,7 @@ static const char *describe_fault(struct arena *arena, struct finding finding,
             ? gr_format(arena, " in float %u of its %s", finding.component, input->type.name)
             : "";
     if (isnan(finding.claimed))
-        return gr_format(arena, "is not finite%s", where);
+        return gr_format(arena, "is not finite, or left unwritten%s", where);
     if (finding.claimed == 0)
         return gr_format(arena, "is missing%s", where);
     if (finding.at_random)
@@ -81,7 +81,7 @@ static const char *describe_fault(struct arena *arena, struct finding finding,
 static void print_row(const struct checker *checker, const char *verdict, const char *node,
                       const char *input, const char *remark)
 {
-    fprintf(checker->out, "%-11s %-30s %-28s %s\n", verdict, node, input, remark);
+    fprintf(checker->out, "%-11s %-28s %-33s %s\n", verdict, node, input, remark);
     fflush(checker->out);
 }
 
@@ -112,10 +112,47 @@ static void check_port(struct checker *checker, const struct op *op, const struc
     } else {
         checker->unchecked++;
         print_row(checker, "not checked", op->name, input->name,
-                  remark ? remark
+                  remark                              ? remark
+                  : finding.verdict == VERDICT_MISFED ? "a gradient that it reads is not finite"
                   : finding.verdict == VERDICT_ZERO
                       ? "it is zero here"
                       : "the differences are too noisy; try smaller data");
+    }
+}
+
+/* With an `output`, only an op that reads its gradient counts. */
+static bool is_differentiated(const struct gr_graph *graph, const struct buffer *input,
+                              const struct buffer *output)
+{
+    EACH (const struct op, op, graph->ops) {
+        bool gives = false;
+        bool reads = !output;
+        EACH (const struct binding, binding, op->bindings) {
+            gives |= gr_differentiated(binding) == input;
+            reads |= gr_reads(binding) && binding->buffer->primal == output;
+        }
+        if (gives && reads)
+            return true;
+    }
+    return false;
+}
+
+/* A backward pass that lacks a port makes no claim that could be wrong. */
+static void list_dead_ends(struct checker *checker, const struct op *op)
+{
+    struct runner *runner = checker->stepper.runner;
+    EACH (const struct binding, output, op->bindings) {
+        if (!gr_writes(output) || output->buffer->maker != op || !output->buffer->gradient ||
+            !output->buffer->gradient->first_user)
+            continue;
+        EACH (const struct binding, input, op->bindings)
+            if (gr_reads(input) && is_differentiated(runner->graph, input->buffer, NULL) &&
+                !is_differentiated(runner->graph, input->buffer, output->buffer)) {
+                checker->unchecked++;
+                print_row(checker, "not checked", op->name, input->buffer->name,
+                          gr_format(runner->arena, "nothing passes the gradient of '%s' on to it",
+                                    output->buffer->name));
+            }
     }
 }
 
@@ -139,6 +176,8 @@ static gr_status check_all(struct runner *runner, void *out)
                 check_port(&checker, op, port);
     if (checker.stepper.failed)
         return GR_FAILED;
+    EACH (const struct op, op, graph->ops)
+        list_dead_ends(&checker, op);
     fprintf(out, "%u right, %u wrong, %u not checked\n", checker.right, checker.wrong,
             checker.unchecked);
     if (!checker.right && !checker.wrong)

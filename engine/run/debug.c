@@ -12,7 +12,7 @@ struct fault {
 };
 
 struct faults {
-    struct fault first, first_infinity;
+    struct fault first, first_infinity, unwritten;
 };
 
 bool gr_prepare_debugging(struct runner *runner)
@@ -31,12 +31,24 @@ uint32_t gr_debug_tag(const struct runner *runner, const struct op *op, uint32_t
            (binding->buffer && gr_is_all_floats(binding->buffer->type));
 }
 
-static void report(struct runner *runner, struct fault fault, gr_clock clock)
+static const struct op *op_of(const struct runner *runner, struct fault fault)
+{
+    return fault.tag ? runner->graph->ops.items[(fault.tag >> TAG_OP_SHIFT) - 1] : NULL;
+}
+
+static const struct binding *port_of(const struct op *op, struct fault fault)
+{
+    return op->bindings.items[fault.tag % (1U << TAG_OP_SHIFT) >> TAG_FIELD_SHIFT];
+}
+
+static void report(struct runner *runner, struct fault fault, struct fault unwritten,
+                   gr_clock clock)
 {
     struct arena *arena = runner->arena;
-    const struct op *op = runner->graph->ops.items[(fault.tag >> TAG_OP_SHIFT) - 1];
-    const struct binding *binding =
-        op->bindings.items[fault.tag % (1U << TAG_OP_SHIFT) >> TAG_FIELD_SHIFT];
+    const struct op *op = op_of(runner, fault);
+    const struct binding *binding = port_of(op, fault);
+    const struct buffer *skipped =
+        op_of(runner, unwritten) == op ? port_of(op, unwritten)->buffer : NULL;
     const char *moment = op->timing.phase == PHASE_STEP
                              ? gr_format(arena, "step %u", clock.step)
                              : gr_format(arena, "the %s phase", gr_phase_name(op->timing.phase));
@@ -47,10 +59,13 @@ static void report(struct runner *runner, struct fault fault, gr_clock clock)
     if (fault.kind == FAULT_INFINITY)
         gr_say(log, GR_WARNING, "infinity", op->place,
                "in %s, '%s' wrote the first infinity, to %s", moment, op->name, element);
+    else if (fault.kind == FAULT_NAN && skipped && skipped->maker)
+        gr_say(log, GR_ERROR, "unwritten", skipped->maker->place,
+               "in %s, '%s' left element %u of '%s' unwritten, and '%s' made a NaN of it; an Out "
+               "or AddAll port must reach every element",
+               moment, skipped->maker->name, unwritten.index, skipped->name, op->name);
     else if (fault.kind == FAULT_NAN)
-        gr_say(log, GR_ERROR, "not-a-number", op->place,
-               "in %s, '%s' wrote the first NaN, to %s; an element that no node wrote also reads "
-               "as NaN",
+        gr_say(log, GR_ERROR, "not-a-number", op->place, "in %s, '%s' wrote the first NaN, to %s",
                moment, op->name, element);
     else
         gr_say(log, GR_ERROR, "out-of-bounds", op->place, "in %s, '%s' %s %s, which has only %u",
@@ -65,9 +80,9 @@ bool gr_check_faults(struct runner *runner, gr_clock clock)
         return false;
     if (faults.first_infinity.tag && !runner->infinity_told) {
         runner->infinity_told = true;
-        report(runner, faults.first_infinity, clock);
+        report(runner, faults.first_infinity, faults.unwritten, clock);
     }
     if (faults.first.tag)
-        report(runner, faults.first, clock);
+        report(runner, faults.first, faults.unwritten, clock);
     return !faults.first.tag;
 }

@@ -6,5 +6,5 @@ nodes:
   exposure:     {use: exposure, render: raster-fwd.rgb, table: views, view: scene.index}
   loss:         {render: exposure.corrected}
   exposure-bwd: {use: exposure-bwd, forward: exposure}
-  learn:        {use: adam, values: exposure.transforms, lr: "decay(5e-3, 5e-4)"}
+  learn:        {use: adam, values: exposure.transforms, lr: "decay(5e-3, 5e-4)", every: $batch}
   anchor:       {use: anchor, transforms: exposure.transforms}

@@ -55,8 +55,8 @@ static void an_infinity_before_it_is_named_too(void **state)
 
 static void an_unwritten_element_reads_as_nan(void **state)
 {
-    assert_says(fault_after(*state, "first.count=if(step == 3, 49, 50)", "not-a-number"),
-                "in step 3, 'second' wrote the first NaN, to element 49");
+    assert_says(fault_after(*state, "first.count=if(step == 3, 49, 50)", "unwritten"),
+                "in step 3, 'first' left element 49 of 'first.result' unwritten");
 }
 
 static void a_write_just_past_the_end_is_caught(void **state)

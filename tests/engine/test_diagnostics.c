@@ -118,7 +118,8 @@ static const struct mistake MISTAKES[] = {
     {"producer-off", "4:33", "when 'a' does not run",
      HEAD "  a: {use: ramp, n: 4, repeat: 2, when: iteration == 3}\n" KEEP(
          "a.values, repeat: 4, when: iteration == 3")},
-    {"no-gradient", "4:33", "is a loss missing?", HEAD RAMP KEEP("a.values.grad")},
+    {"no-gradient", "4:33", "is a loss or a backward pass missing?",
+     HEAD RAMP KEEP("a.values.grad")},
     {"unread-gradient", "4:3", "nothing that changes state reads it",
      HEAD RAMP "  loss: {use: scatter, source: a.values, values: a.values.grad}\n"},
     {"variant-ports", "4:3", "variant 'two' makes 'values', but variant 'one' does not",

@@ -101,6 +101,36 @@ static void each_variant_is_checked(void **state)
     assert_says(table, "WRONG       first-bwd: hasty");
 }
 
+static void a_skipped_element_is_blamed_on_its_node(void **state)
+{
+    harness *test = *state;
+    char *code =
+        (char *)harness_format(test, "%s", read_text("tests/engine/kernels/wave-bwd.slang"));
+    memcpy(strstr(code, "i >= x.rows"), "i >= 199   ", strlen("i >= x.rows"));
+    harness_write(test, "hasty.slang", code);
+    harness_override(test, "second-bwd={use: hasty, forward: second}");
+    test->load.library.search_path =
+        harness_format(test, "%s:%s", test->folder, test->load.library.search_path);
+    const char *table = check(test, CHAIN, GR_FAILED);
+    assert_says(table, "WRONG       second-bwd");
+    assert_says(table, "1 right, 1 wrong, 1 not checked");
+}
+
+static void an_input_without_a_backward_pass_is_listed(void **state)
+{
+    harness *test = *state;
+    harness_override(test, "loss.y=sum.result");
+    const char *table =
+        check(test,
+              harness_format(test,
+                             "%s  sum: {map: a + b, a: second.y, b: start.pairs}\n"
+                             "  sum-bwd: {map: g, g: sum.result.grad, add_to: second.y.grad}\n",
+                             CHAIN),
+              GR_OK);
+    assert_says(table, "nothing passes the gradient of 'sum.result' on to it");
+    assert_says(table, "4 right, 0 wrong, 1 not checked");
+}
+
 static void a_loss_of_maps_needs_a_value(void **state)
 {
     harness *test = *state;
@@ -152,6 +182,8 @@ int main(void)
         ENGINE_TEST(a_forgotten_term_is_found),
         ENGINE_TEST(terms_may_come_from_several_nodes),
         ENGINE_TEST(each_variant_is_checked),
+        ENGINE_TEST(a_skipped_element_is_blamed_on_its_node),
+        ENGINE_TEST(an_input_without_a_backward_pass_is_listed),
         ENGINE_TEST(a_loss_of_maps_needs_a_value),
         ENGINE_TEST(a_graph_without_gradients_does_not_pass),
         ENGINE_TEST(the_shipped_trainer_passes_and_writes_nothing),

@@ -55,10 +55,45 @@ static void plain_training_holds_no_optional_buffer(void **state)
         (const char *[]){"absolute_gradients", "raster-fwd.alpha", "raster-fwd.alpha.grad", NULL});
 }
 
+static const char *extension(const char *nodes)
+{
+    harness_write(graph.harness, "more.yaml",
+                  TEXT("version: 1\nextends: train.yaml\nnodes:\n%s", nodes));
+    return TEXT("%s/more.yaml", graph.harness->folder);
+}
+
+static void an_optimiser_at_the_end_runs_before_rows_move(void **state)
+{
+    (void)state;
+    const char *plan =
+        plan_of(extension("  fused-adam: null\n"
+                          "  densify: {optimizer: null, splats: splats, forward: project}\n"
+                          "  backward: {use: project-bwd, forward: project}\n"
+                          "  learn: {use: adam, values: splats.means, lr: 1}\n"),
+                "batch=2");
+    const char *learn = strstr(plan, " learn\n"), *next_section = strstr(plan, "section 2");
+    assert_true(learn && next_section && learn < next_section &&
+                strstr(next_section, "gather learn."));
+    assert_non_null(harness_find_message(graph.harness, "unused-parameter"));
+}
+
+static void learning_what_is_not_state_is_refused(void **state)
+{
+    (void)state;
+    graph.harness->quiet = true;
+    graph.harness->load.path = extension(
+        "  x: {map: l + 1, l: splats.opacity_logits}\n  project: {opacity_logits: x.result}\n");
+    gr_graph *loaded = NULL;
+    assert_int_equal(harness_load(graph.harness, NULL, &loaded), GR_BAD_INPUT);
+    assert_non_null(harness_find_message(graph.harness, "lost-update"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         GRAPH_TEST(plain_training_holds_no_optional_buffer),
+        GRAPH_TEST(an_optimiser_at_the_end_runs_before_rows_move),
+        GRAPH_TEST(learning_what_is_not_state_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
