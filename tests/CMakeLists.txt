@@ -5,14 +5,41 @@ add_library(test-support STATIC ${support_sources})
 target_include_directories(test-support PUBLIC . ${PROJECT_SOURCE_DIR}/engine)
 target_link_libraries(test-support PUBLIC graphrun-nodes ${CMOCKA_LIBRARIES})
 
+# These spend their time in the software driver's compiler, which the sanitizers slow by a factor of
+# 2.4. The host code that they use has sanitized tests of its own. They start first.
+set(heavy test_golden test_examples test_geometry_examples test_features test_adam test_raster
+          test_error_gating test_cull test_loss)
+set(heavy_support test-support)
+if(GRAPHRUN_SANITIZE)
+    set(heavy_support test-support-plain)
+    add_library(test-support-plain STATIC ${support_sources} ${engine_sources} ${node_sources}
+                ${VOLK_SOURCE}/volk.c)
+    set_source_files_properties(${VOLK_SOURCE}/volk.c PROPERTIES COMPILE_OPTIONS -w)
+    target_include_directories(test-support-plain PUBLIC
+                               $<TARGET_PROPERTY:test-support,INCLUDE_DIRECTORIES>)
+    target_include_directories(test-support-plain SYSTEM PRIVATE ${VOLK_SOURCE} ${VULKAN_INCLUDE})
+    get_target_property(engine_libraries graphrun-engine LINK_LIBRARIES)
+    get_target_property(node_libraries graphrun-nodes LINK_LIBRARIES)
+    set(libraries ${engine_libraries} ${node_libraries} ${CMOCKA_LIBRARIES})
+    list(FILTER libraries EXCLUDE REGEX "^(volk|graphrun-engine|::@.*)$")
+    target_link_libraries(test-support-plain PUBLIC ${libraries})
+    target_compile_options(test-support-plain PUBLIC -fno-sanitize=all -O1)
+    target_link_options(test-support-plain PUBLIC -fno-sanitize=all)
+endif()
+
 # Each test_*.c is one program. It finds the library folder beside itself.
 file(GLOB test_sources CONFIGURE_DEPENDS */test_*.c)
 foreach(source ${test_sources})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE test-support)
     add_dependencies(${name} graphrun kernels)
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    if(name IN_LIST heavy)
+        target_link_libraries(${name} PRIVATE ${heavy_support})
+        set_tests_properties(${name} PROPERTIES COST 100)
+    else()
+        target_link_libraries(${name} PRIVATE test-support)
+    endif()
 endforeach()
 
 add_test(NAME test_installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/installed.sh
