@@ -42,6 +42,9 @@ foreach(source ${test_sources})
     endif()
 endforeach()
 
+# The test builds the example plug-in for itself; this holds it to the project's warnings.
+add_library(median-opacity OBJECT ${PROJECT_SOURCE_DIR}/examples/host-node/median-opacity.c)
+target_include_directories(median-opacity PRIVATE ${PROJECT_SOURCE_DIR}/engine/include)
 add_test(NAME test_installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/examples/installed.sh
          ${CMAKE_COMMAND} ${CMAKE_BINARY_DIR} ${CMAKE_C_COMPILER})
 

@@ -106,7 +106,8 @@ static void a_skipped_element_is_blamed_on_its_node(void **state)
     harness *test = *state;
     char *code =
         (char *)harness_format(test, "%s", read_text("tests/engine/kernels/wave-bwd.slang"));
-    memcpy(strstr(code, "i >= x.rows"), "i >= 199   ", strlen("i >= x.rows"));
+    strstr(code, "i >= x.rows")[0] = 'I';
+    code = (char *)harness_format(test, "#define I (i + 1)\n%s", code);
     harness_write(test, "hasty.slang", code);
     harness_override(test, "second-bwd={use: hasty, forward: second}");
     test->load.library.search_path =
