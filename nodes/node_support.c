@@ -1,6 +1,7 @@
 #include "node_support.h"
 
 #include <math.h>
+#include <string.h>
 
 static void say_warning(void *host, const char *text)
 {
@@ -55,6 +56,15 @@ bool node_path(gr_host *host, const char *field, const char **path)
     if (!*path || **path)
         return true;
     gr_host_fail(host, GR_BAD_INPUT, field, "%s is empty; expected a path", field);
+    return false;
+}
+
+bool node_holds_text(gr_host *host, const char *field)
+{
+    gr_array text = gr_host_array(host, field);
+    if (text.shape[0] && memchr(text.data, '\0', text.shape[0]))
+        return true;
+    gr_host_fail(host, GR_BAD_INPUT, field, "%s must be text that ends with NUL", field);
     return false;
 }
 

@@ -81,8 +81,8 @@ static gr_status keep_camera(gr_host *host, void *context)
     gr_array lens = gr_host_array(host, "lens");
     if (lens.rank != 1 || lens.shape[0] != 1)
         return gr_host_fail(host, GR_BAD_INPUT, "lens", "lens must hold exactly one Lens");
-    if (!name.shape[0] || !memchr(name.data, '\0', name.shape[0]))
-        return gr_host_fail(host, GR_BAD_INPUT, "name", "name must be text that ends with NUL");
+    if (!node_holds_text(host, "name"))
+        return GR_BAD_INPUT;
     if (!is_finite(camera.data))
         return gr_host_fail(host, GR_FAILED, "camera", "the camera of %s is not finite",
                             (const char *)name.data);

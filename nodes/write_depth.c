@@ -55,8 +55,8 @@ static gr_status write_depth(gr_host *host, void *state)
         depth.shape[1] != alpha.shape[1])
         return gr_host_fail(host, GR_BAD_INPUT, "depth",
                             "depth and alpha must have the same height and width");
-    if (!name.shape[0] || !memchr(name.data, '\0', name.shape[0]))
-        return gr_host_fail(host, GR_BAD_INPUT, "name", "name must be text that ends with NUL");
+    if (!node_holds_text(host, "name"))
+        return GR_BAD_INPUT;
 
     io_report report = node_report(host);
     char *picture = render_name(name.data, &report);

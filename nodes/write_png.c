@@ -99,8 +99,8 @@ static gr_status write_png(gr_host *host, void *state)
     gr_array name = gr_host_array(host, "name");
     if (colours.rank != 2 || !colours.shape[0] || !colours.shape[1])
         return gr_host_fail(host, GR_BAD_INPUT, "image", "image must have a height and a width");
-    if (!name.shape[0] || !memchr(name.data, '\0', name.shape[0]))
-        return gr_host_fail(host, GR_BAD_INPUT, "name", "name must be text that ends with NUL");
+    if (!node_holds_text(host, "name"))
+        return GR_BAD_INPUT;
 
     io_report report = node_report(host);
     const char *path = path_for(state, gr_host_text(host, "folder"), name.data, &report);

@@ -70,15 +70,6 @@ static bool runs_at_end_of(struct timing timing, gr_clock clock)
     return iterations && gr_evaluate(timing.when, clock, NULL) != 0;
 }
 
-static bool runs_in(struct timing timing, gr_clock clock)
-{
-    uint32_t iterations = gr_iterations(timing.loop, clock);
-    for (clock.iteration = 0; clock.iteration < iterations; clock.iteration++)
-        if (gr_evaluate(timing.when, clock, NULL) != 0)
-            return true;
-    return false;
-}
-
 /* Looks for a moment at which `reader` runs and `maker` has not. */
 static bool find_gap(struct gr_graph *graph, struct timing maker, struct timing reader,
                      gr_clock *clock)
@@ -94,7 +85,7 @@ static bool find_gap(struct gr_graph *graph, struct timing maker, struct timing 
         return !gr_implies(reader.when, maker.when) &&
                gr_find_clock(graph, reader, gr_unary(&graph->exprs, EXPR_NOT, maker.when), clock);
     for (; clock->step < end; clock->step++)
-        if (!runs_at_end_of(maker, *clock) && runs_in(reader, *clock))
+        if (!runs_at_end_of(maker, *clock) && gr_runs_in_step(reader, *clock))
             return true;
     return false;
 }

@@ -226,6 +226,15 @@ uint32_t gr_iterations(const struct loop *loop, gr_clock clock)
     return loop ? gr_to_uint(gr_evaluate(loop->count, clock, NULL)) : 1;
 }
 
+bool gr_runs_in_step(struct timing timing, gr_clock clock)
+{
+    uint32_t iterations = gr_iterations(timing.loop, clock);
+    for (clock.iteration = 0; clock.iteration < iterations; clock.iteration++)
+        if (gr_evaluate(timing.when, clock, NULL) != 0)
+            return true;
+    return false;
+}
+
 gr_clock gr_first_clock(const struct gr_graph *graph, enum phase phase)
 {
     return (gr_clock){.step = phase == PHASE_FINAL ? graph->steps : 0, .steps = graph->steps};

@@ -259,6 +259,7 @@ bool gr_varies_in_loop(const struct expr *expr);
 struct expr *gr_covering_condition(struct gr_graph *graph, struct timing timing,
                                    const struct loop *loop);
 uint32_t gr_iterations(const struct loop *loop, gr_clock clock); /* 1 without a loop */
+bool gr_runs_in_step(struct timing timing, gr_clock clock);      /* in any iteration */
 gr_clock gr_first_clock(const struct gr_graph *graph, enum phase phase);
 /* Looks for a moment at which `timing` is active and a host-side `condition` holds. */
 bool gr_find_clock(const struct gr_graph *graph, struct timing timing, const struct expr *condition,

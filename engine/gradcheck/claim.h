@@ -5,6 +5,7 @@
 #define GR_GRADCHECK_CLAIM_H
 
 #include "gradcheck/stepper.h"
+#include "run/host.h"
 
 /* The input is moved by -2, -1, 0, 1 and 2 times a direction. */
 enum { POINTS = 5, UNMOVED = POINTS / 2 };
@@ -29,10 +30,7 @@ struct claim {
 
 static inline size_t gr_float_count(const gr_array *array)
 {
-    size_t count = array->element_size / sizeof(float);
-    for (uint32_t axis = 0; axis < array->rank; axis++)
-        count *= array->shape[axis];
-    return count;
+    return gr_array_bytes(array) / sizeof(float);
 }
 
 /* ---- claim.c: failures are left in the stepper ---- */

@@ -12,20 +12,11 @@ struct checker {
     uint32_t right, wrong, unchecked;
 };
 
-static bool runs_in_step(const struct op *op, gr_clock clock)
-{
-    uint32_t iterations = gr_iterations(op->timing.loop, clock);
-    for (clock.iteration = 0; clock.iteration < iterations; clock.iteration++)
-        if (gr_evaluate(op->timing.when, clock, NULL) != 0)
-            return true;
-    return false;
-}
-
 static bool find_step(const struct gr_graph *graph, const struct op *op, bool last, uint32_t *step)
 {
     for (uint32_t i = 0; op->timing.phase == PHASE_STEP && i < graph->steps; i++) {
         *step = last ? graph->steps - 1 - i : i;
-        if (runs_in_step(op, (gr_clock){*step, graph->steps, 0}))
+        if (gr_runs_in_step(op->timing, (gr_clock){*step, graph->steps, 0}))
             return true;
     }
     return false;

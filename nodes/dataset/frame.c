@@ -1,5 +1,7 @@
 #include "dataset/frame.h"
 
+#include "formats/splat_numbers.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,13 +45,6 @@ static double determinant(const double a[3], const double b[3], const double c[3
 static bool is_length(double length, const double near[3])
 {
     return length > rounding * sqrt(dot(near, near));
-}
-
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 /* Leaves the values sorted. */

@@ -79,4 +79,12 @@ static inline void complete_rotation(float rotation[4], size_t missing)
     rotation[missing] = (float)sqrt(fmax(1 - squares, 0));
 }
 
+/* For qsort. */
+static inline int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
 #endif

@@ -74,13 +74,6 @@ void splat_set_free(splat_set *splats)
     *splats = (splat_set){0};
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static double median(double *values, size_t count)
 {
     qsort(values, count, sizeof *values, compare_doubles);

@@ -5,27 +5,13 @@
 #include "compile/graph.h"
 #include "support/files.h"
 #include "support/harness.h"
+#include "support/require.h"
 
-#include <cmocka.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define HEAD "version: 1\nnodes:\n"
 #define ENGINE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
-
-static inline _Noreturn GR_PRINTF(3, 4) void fail_at(const char *file, int line, const char *format,
-                                                     ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
-    va_end(arguments);
-    fputc('\n', stderr);
-    _fail(file, line);
-    abort();
-}
-
-#define require(condition, ...) ((condition) ? (void)0 : fail_at(__FILE__, __LINE__, __VA_ARGS__))
 
 static inline harness *engine_harness(void)
 {

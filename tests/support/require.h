@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* cmocka does not declare that its failures never return, which static analysis needs to know. */
 #define require(condition, ...)    \
