@@ -1,6 +1,7 @@
 /* Names what differs between this run and an earlier one. */
 #include "checkpoint/checkpoints.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_NAMED = 4 };
@@ -50,9 +51,16 @@ static const char *data_difference(struct arena *arena, const struct data_record
                : NULL;
 }
 
-static const char *find_other_data(struct arena *arena, const struct record *record,
+static bool is_revised(const struct data_record *data, const struct doc *set)
+{
+    const char *revision = gr_doc_text(set, "revision");
+    return (revision ? strtoul(revision, NULL, 10) : 0) < data->set->same_since;
+}
+
+static const char *find_other_data(struct context *context, const struct record *record,
                                    const struct doc *sets)
 {
+    struct arena *arena = &context->arena;
     if (!sets || sets->kind != DOC_SEQUENCE)
         return "it has no record of its data";
     const char *best = NULL;
@@ -63,7 +71,11 @@ static const char *find_other_data(struct arena *arena, const struct record *rec
         int rank = 0;
         const char *difference = set ? data_difference(arena, data, set, &rank) : NULL;
         any |= set != NULL;
-        if (difference && (!best || rank < best_rank)) {
+        if (difference && rank > 0 && is_revised(data, set)) {
+            gr_say(context->library.log, GR_WARNING, "changed-since", NOWHERE,
+                   "since the run began: %s, as this release reads its files differently",
+                   difference);
+        } else if (difference && (!best || rank < best_rank)) {
             best = difference;
             best_rank = rank;
         }
@@ -84,7 +96,7 @@ void gr_require_same_run(struct context *context, const struct record *record,
             gr_error(context, "other-graph", NOWHERE,
                      "cannot resume %s: it is from a run with %s=%s, not %s", path, fixed[i][0],
                      text_of(stored, fixed[i][0]), fixed[i][1]);
-    const char *other = find_other_data(arena, record, gr_doc_get(stored, "data"));
+    const char *other = find_other_data(context, record, gr_doc_get(stored, "data"));
     if (other)
         gr_error(context, "other-data", NOWHERE, "cannot resume %s: it is from other data: %s",
                  path, other);

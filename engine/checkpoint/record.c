@@ -122,9 +122,9 @@ void gr_print_record(const struct record *record, FILE *file)
         gr_print_json_text(file, data->name);
         fprintf(file,
                 ", \"items\": %u, \"element_bytes\": %u, \"first_shape\": \"%s\", "
-                "\"xxh3\": \"%s\"}",
+                "\"revision\": %u, \"xxh3\": \"%s\"}",
                 data->set->items.count, data->set->items.element_size, data->first_shape,
-                data->hash);
+                data->set->revision, data->hash);
     }
     fputs("\n  ]", file);
 }

@@ -24,8 +24,9 @@ struct item_set {
     gr_items items;
     struct host_node *owner;
     uint32_t (*shapes)[GR_MAX_RANK];
-    uint64_t *addresses; /* on the device, while running */
-    uint64_t *hashes;    /* of those uploaded, in a run that keeps a record */
+    uint64_t *addresses;           /* on the device, while running */
+    uint64_t *hashes;              /* of those uploaded, in a run that keeps a record */
+    uint32_t revision, same_since; /* see gr_host_revise_items */
 };
 
 struct buffer {

@@ -117,6 +117,15 @@ void gr_host_give_items(gr_host *host, const char *field, const gr_items *items)
     *slot = (struct value){VALUE_BUFFER, host->node->place, .buffer = buffer};
 }
 
+void gr_host_revise_items(gr_host *host, const char *field, uint32_t revision, uint32_t same_since)
+{
+    const struct value *slot = result_slot(host, field);
+    if (slot && slot->kind == VALUE_BUFFER && slot->buffer->items) {
+        slot->buffer->items->revision = revision;
+        slot->buffer->items->same_since = same_since;
+    }
+}
+
 static void array_shape(void *context, uint32_t item, uint32_t *shape)
 {
     (void)item;

@@ -180,6 +180,10 @@ void gr_host_give_varying(gr_host *host, const char *field, const gr_varying *va
 void gr_host_give_text(gr_host *host, const char *field, const char *text);
 void gr_host_give_items(gr_host *host, const char *field, const gr_items *items);
 void gr_host_give_array(gr_host *host, const char *field, const gr_array *array);
+/* After giving items, for a node whose releases read the same files differently. `revision` numbers
+ * its present way, which is 0 without this call; these items have been the same since `same_since`.
+ * A run that was stopped under a revision before that resumes although they differ. */
+void gr_host_revise_items(gr_host *host, const char *field, uint32_t revision, uint32_t same_since);
 
 /* For `run`, once a call: has `write` called on another thread, where it sees the same inputs and
  * clock. It runs alongside later calls and other writes, so it may only read of `state` what those

@@ -127,6 +127,11 @@ void gr_host_give_run_folder(gr_host *host, const gr_run_folder *folder)
     (void)host, (void)folder;
 }
 
+void gr_host_revise_items(gr_host *host, const char *field, uint32_t revision, uint32_t same_since)
+{
+    (void)host, (void)field, (void)revision, (void)same_since;
+}
+
 void gr_host_restate(gr_host *host, const char *field, const char *text)
 {
     (void)text;

@@ -200,6 +200,39 @@ static void rewrite_manifest(harness *test, const char *path, const char *old, c
     write_bytes(path, file, size + sizeof checksum);
 }
 
+static gr_status open_revised(gr_host *host, void *state)
+{
+    uint32_t *value = state;
+    *value = (uint32_t)gr_host_number(host, "value");
+    gr_host_give_array(host, "array", &(gr_array){"uint", sizeof *value, 1, {1}, value});
+    gr_host_revise_items(host, "array", (uint32_t)gr_host_number(host, "revision"),
+                         (uint32_t)gr_host_number(host, "since"));
+    return GR_OK;
+}
+
+static void data_may_differ_only_where_its_reader_was_revised(void **state)
+{
+    harness *test = *state;
+    static const gr_field fields[] = {{"value", GR_FIELD_CONSTANT, .fallback = "0"},
+                                      {"revision", GR_FIELD_CONSTANT, .fallback = "1"},
+                                      {"since", GR_FIELD_CONSTANT, .fallback = "1"},
+                                      {"array", .kind = GR_FIELD_GIVES_ITEMS},
+                                      {0}};
+    static const gr_host_node revised = {"revised", .fields = fields,
+                                         .state_size = sizeof(uint32_t), .open = open_revised};
+    harness_add_host_node(test, &revised);
+    const char *graph = RESUMABLE_HEAD TRIPWIRE "  data: {use: revised}\n"
+                                                "  reader: {use: remember, source: data.array}\n"
+                                                "  sink: {use: log, value: reader.values, "
+                                                "path: '${folder.folder}/curve.csv'}\n";
+    attempt(test, graph, "out", "stop_at=3", GR_OK, "");
+    attempt(test, graph, "out", "resume=true data.value=5 data.revision=2", GR_BAD_INPUT,
+            "from other data");
+    attempt(test, graph, "out", "resume=true data.value=5 data.revision=2 data.since=2", GR_OK,
+            "reads its files differently");
+    require_text(all_messages(test), "resuming at step 4");
+}
+
 static void another_run_is_refused_by_its_difference_and_changes_nothing(void **state)
 {
     harness *test = *state;
@@ -336,6 +369,7 @@ int main(void)
         RESUMABLE_TEST(steps_that_ended_early_do_not_go_on),
         RESUMABLE_TEST(a_damaged_checkpoint_falls_back_to_the_one_before),
         RESUMABLE_TEST(every_changed_byte_and_every_cut_is_noticed),
+        RESUMABLE_TEST(data_may_differ_only_where_its_reader_was_revised),
         RESUMABLE_TEST(another_run_is_refused_by_its_difference_and_changes_nothing),
         RESUMABLE_TEST(another_setting_is_named_and_goes_on),
         RESUMABLE_TEST(names_inside_a_node_may_change_between_releases),
