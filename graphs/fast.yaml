@@ -10,7 +10,7 @@ params:
   coarse: "clamp((60% - step) / max(45%, 1), 0, 1)"  # photos start near 200 pixels, and are whole from 60%
 nodes:
   view:    {use: shrink-view, view: scene, by: "1 + coarse * clamp(min(scene.width, scene.height) / 200 - 1, 0, 3)"}
-  project: {view: view, sh_degree: "if(given(model), 3, min(50 * step // steps, 3))"}
+  project: {view: view, sh_degree: "if(given(model) and splats.trained, 3, min(50 * step // steps, 3))"}
   loss:    {view: view, target: view.image, ssim_weight: 0.3}
   fused-adam:
     small_moments: true

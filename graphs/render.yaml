@@ -6,6 +6,7 @@ params:
   out: null          # the results' folder; without it, a new one under runs/
   overwrite: false
   antialiased: null  # true or false; without it, as the model's file says
+  background: null   # such as white or "#87ceeb"; without it, as the model's file says, or black
   downscale: 1
   width: 0           # in pixels; one of the two keeps the proportions, and both crop to fit
   height: 0
@@ -18,6 +19,7 @@ require:
 nodes:
   scene:  {use: dataset, path: $data, downscale: $downscale, test_every: $test_every, photos: false}
   splats: {use: read-splats, path: $model, frame: scene.frame}
+  behind: {use: colour, value: $background, otherwise: optional(splats.background)}
   folder: {use: output-folder, path: $out, label: "${scene.label}-renders", overwrite: $overwrite, save_graph: false}
   views:
     when: not given(path_frames)
@@ -25,7 +27,7 @@ nodes:
     nodes:
       view: {use: resize-view, view: scene.test, to_width: $width, to_height: $height}
       draw: {use: draw, splats: splats, view: view, sh_degree: splats.sh_degree,
-             antialiased: "either(antialiased, splats.antialiased)"}
+             antialiased: "either(antialiased, splats.antialiased)", background: behind}
       save: {use: write-png, image: draw.rgb, name: scene.test.name, folder: "${folder.folder}/renders"}
       save-depth: {use: write-depth, when: $depth, depth: draw.depth, alpha: draw.alpha, name: scene.test.name,
                    unit: scene.frame.unit, folder: "${folder.folder}/depth"}
@@ -37,7 +39,7 @@ nodes:
     nodes:
       view: {use: resize-view, view: path, to_width: $width, to_height: $height}
       draw: {use: draw, splats: splats, view: view, sh_degree: splats.sh_degree,
-             antialiased: "either(antialiased, splats.antialiased)"}
+             antialiased: "either(antialiased, splats.antialiased)", background: behind}
       save: {use: write-png, image: draw.rgb, name: path.name, folder: "${folder.folder}/renders"}
       save-depth: {use: write-depth, when: $depth, depth: draw.depth, alpha: draw.alpha, name: path.name,
                    unit: scene.frame.unit, folder: "${folder.folder}/depth"}

@@ -14,7 +14,8 @@ params:
   model: null          # a model to start from instead
   max_splats: null
   batch: 1             # views to one update
-  antialiased: false
+  antialiased: optional(splats.antialiased)  # as the model says, and else false
+  background: null     # such as white or "#87ceeb"; without it, the model's, or black
   seed: 0
   deterministic: false # the same bits every run
   resume: false        # carries on from the newest checkpoint in `out`
@@ -27,18 +28,21 @@ nodes:
   scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, alpha: $alpha,
                test_every: $test_every, start: $start}
   splats:     {use: splats, points: scene.points, model: $model, frame: scene.frame, max_splats: $max_splats}
+  behind:     {use: colour, value: $background, otherwise: optional(splats.background)}
   project:    {use: project, splats: splats, view: scene, antialiased: $antialiased,
-               sh_degree: "if(given(model), 3, min(30 * step // steps, 3))"}
+               sh_degree: "if(given(model) and splats.trained, 3, min(30 * step // steps, 3))"}
   cull:       {use: cull, projected: project}
   sort:       {use: sort, pairs: cull}
   raster-fwd: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}
-  loss:       {use: loss, render: raster-fwd.rgb, alpha: raster-fwd.alpha, target: scene.image, view: scene, ssim_weight: 0.2}
+  loss:       {use: loss, render: raster-fwd.rgb, alpha: raster-fwd.alpha, target: scene.image, view: scene,
+               background: behind, ssim_weight: 0.2}
   raster-bwd: {use: raster-bwd, forward: raster-fwd}
   fused-adam: {use: fused-adam, forward: project, batch: $batch, lazy: true,
                lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale"}}
   densify:    {use: densify, optimizer: fused-adam, scale: scene.scale, max_splats: $max_splats,
                from: 2%, until: 50%, threshold: 2e-4}
   results:    {use: results, scene: scene, forward: project, loss: loss.value, psnr: optional(loss.psnr), out: $out,
-               overwrite: $overwrite, export: $export, resume: $resume, checkpoint_every: $checkpoint_every}
+               overwrite: $overwrite, export: $export, resume: $resume, checkpoint_every: $checkpoint_every,
+               background: behind}
   viewer:     {use: viewer, when: $view, scene: scene, forward: project, loss: results.loss, psnr: results.psnr,
-               save: "${results.folder}/splats.saved.ply", history: "${results.folder}/metrics.csv"}
+               save: "${results.folder}/splats.saved.ply", history: "${results.folder}/metrics.csv", background: behind}

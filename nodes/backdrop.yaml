@@ -1,15 +1,28 @@
-# Puts a render and a transparent photo over the same colour, a random one each step, so that a loss
-# on them teaches opacity too. Where the photos are opaque it passes both on, and costs nothing.
+# Puts a render and its photo over the same colour. For transparent photos that is a random one each
+# step, so that a loss on them teaches opacity too. Opaque photos over black pass, and cost nothing.
 version: 1
 params:
   render: required  # over black, such as raster-fwd.rgb
   photo: required   # over black, such as scene.image
   alpha: null       # the render's, such as raster-fwd.alpha
   view: null        # the data set, for the photo's opacity
-  active: given(view) and view.transparent
+  background: null  # a `colour` node: what opaque photos show where there is nothing
+  random: given(view) and view.transparent  # false puts transparent photos over the background too
+  coloured: given(background) and background.r + background.g + background.b > 0
+  active: coloured or random
+  covers_photo: active and given(view) and (not coloured or view.transparent)
 nodes:
-  forward:  {use: backdrop-fwd, when: $active, render: $render, alpha: $alpha, photo: $photo, opacity: $view.opacity}
+  forward:
+    use: backdrop-fwd
+    when: $active
+    render: $render
+    alpha: $alpha
+    covers_photo: $covers_photo
+    photo: $photo
+    opacity: $view.opacity
+    at_random: random or not coloured
+    background: $background
   backward: {use: backdrop-bwd, when: $active, forward: forward}
 outputs:
   covered_render: choose(active, forward.covered_render, $render)
-  covered_photo: choose(active, forward.covered_photo, $photo)
+  covered_photo: choose(covers_photo, forward.covered_photo, $photo)

@@ -45,6 +45,12 @@ static gr_status open_converter(gr_host *host, void *context)
         (gr_host_has(host, "antialiased") &&
          !node_flag(host, "antialiased", &state->splats.antialiased)))
         return GR_BAD_INPUT;
+    /* spz_axes speaks of the model where that is SPZ. */
+    if ((state->splats.from_spz || gr_host_has(host, "to_spz_axes")) &&
+        !splat_io_on_ply_axes(host, "to_spz_axes", &state->options.spz_on_ply_axes))
+        return GR_BAD_INPUT;
+    if (state->options.spz_on_ply_axes && format != SPLAT_SPZ)
+        gr_host_say(host, GR_WARNING, "%s is not SPZ, so it keeps the axes of PLY anyway", to);
     if (state->options.ascii && format != SPLAT_PLY)
         return gr_host_fail(host, GR_BAD_INPUT, "ascii", "only a plain .ply file can be ASCII");
     return GR_OK;
@@ -75,6 +81,8 @@ static const gr_field fields[] = {
     {"antialiased", GR_FIELD_CONSTANT, "the flag to write; absent: the file's own",
      .optional = true},
     SPLAT_READ_FIELDS,
+    {"to_spz_axes", GR_FIELD_TEXT, "of `to`; absent: spz_axes, or rub if `from` is SPZ too",
+     .optional = true},
     SPLAT_WRITE_FIELDS,
     {0},
 };

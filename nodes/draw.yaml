@@ -5,14 +5,18 @@ params:
   view: required  # a data set, or its `test` views
   sh_degree: 3
   antialiased: false
+  background: null  # a `colour` node; without it, black
+  coloured: given(background) and background.r + background.g + background.b > 0
 nodes:
   project: {use: project, splats: $splats, view: $view, sh_degree: $sh_degree, antialiased: $antialiased}
   cull:    {use: cull, projected: project}
   sort:    {use: sort, pairs: cull}
   raster:  {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}
+  cover:   {use: backdrop-fwd, when: $coloured, render: raster.rgb, alpha: raster.alpha, background: $background,
+            at_random: false, covers_photo: false}
   # Dropped unless `depth` is read, so that colour alone pays nothing for it.
   depth:   {use: raster-fwd, tiles: sort, features: {rgb: project.rgb, depth: project.depth}}
 outputs:
-  rgb: raster.rgb
+  rgb: choose(coloured, cover.covered_render, raster.rgb)
   alpha: raster.alpha
   depth: depth.depth  # camera z, blended like a colour: divide it by alpha

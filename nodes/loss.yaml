@@ -7,8 +7,9 @@ params:
   weight: 1         # scales the value and the gradient
   alpha: null       # the render's, such as raster-fwd.alpha
   view: null        # the data set; with `alpha`, transparent photos are compared over a random colour
+  background: null  # a `colour` node; with `alpha`, the render lies over it for opaque photos
 nodes:
-  backdrop: {use: backdrop, render: $render, photo: $target, alpha: $alpha, view: $view}
+  backdrop: {use: backdrop, render: $render, photo: $target, alpha: $alpha, view: $view, background: $background}
   compare:  {use: compare-images, render: backdrop.covered_render, target: backdrop.covered_photo,
              ssim_weight: $ssim_weight, weight: $weight}
   gradient: {use: loss-gradient, forward: compare}

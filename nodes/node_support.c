@@ -96,3 +96,25 @@ bool node_frame(gr_host *host, scene_frame *frame)
     return (isfinite(frame->unit) && frame->unit > 0) ||
            refuse(host, "frame.unit", "positive and finite");
 }
+
+bool node_colour(gr_host *host, const char *group, uint8_t levels[3])
+{
+    for (size_t i = 0; i < 3; i++) {
+        char field[64];
+        snprintf(field, sizeof field, "%s%c", group, "rgb"[i]);
+        double value = gr_host_number(host, field);
+        if (!(value >= 0 && value <= 1))
+            return refuse(host, field, "from 0 to 1");
+        levels[i] = (uint8_t)lround(UINT8_MAX * value);
+    }
+    return true;
+}
+
+void node_give_colour(gr_host *host, const char *group, const uint8_t levels[3])
+{
+    for (size_t i = 0; i < 3; i++) {
+        char field[64];
+        snprintf(field, sizeof field, "%s%c", group, "rgb"[i]);
+        gr_host_give_number(host, field, (double)levels[i] / UINT8_MAX);
+    }
+}

@@ -20,8 +20,17 @@ bool node_path(gr_host *host, const char *field, const char **path); /* NULL wit
 bool node_input_path(gr_host *host, const char *field, const char **path);
 bool node_holds_text(gr_host *host, const char *field); /* an input of chars */
 bool node_frame(gr_host *host, scene_frame *frame);     /* from NODE_FRAME_FIELDS */
+/* From NODE_COLOUR_FIELDS. `group` is "" or ends with a dot. */
+bool node_colour(gr_host *host, const char *group, uint8_t levels[3]);
+void node_give_colour(gr_host *host, const char *group, const uint8_t levels[3]);
 
 /* clang-format off */
+#define NODE_COLOUR_FIELDS(group, what) \
+    {.name = group ".r", .kind = GR_FIELD_CONSTANT, .fallback = "0", \
+     .doc = "red of " what ", from 0 to 1"}, \
+    {.name = group ".g", .kind = GR_FIELD_CONSTANT, .fallback = "0", .doc = "its green"}, \
+    {.name = group ".b", .kind = GR_FIELD_CONSTANT, .fallback = "0", .doc = "its blue"}
+
 #define NODE_FRAME_FIELDS \
     {.name = "frame.x", .kind = GR_FIELD_CONSTANT, .fallback = "0", \
      .doc = "x of the normalised origin, in the file's coordinates"}, \

@@ -28,6 +28,7 @@ static gr_status open_reader(gr_host *host, void *state)
                        &(gr_array){"float4", 16, 2, {count, SPLAT_SH_FLOATS / 4}, splats->sh});
     gr_host_give_number(host, "sh_degree", splats->sh_degree);
     gr_host_give_number(host, "antialiased", splats->antialiased);
+    node_give_colour(host, "background.", splats->background);
     return GR_OK;
 }
 
@@ -48,6 +49,9 @@ static const gr_field fields[] = {
      .type = "float4"},
     {"sh_degree", GR_FIELD_GIVES_NUMBER, .doc = "the file's degree; higher coefficients are zero"},
     {"antialiased", GR_FIELD_GIVES_NUMBER, .doc = "whether the file is marked as antialiased"},
+    {"background.r", GR_FIELD_GIVES_NUMBER, .doc = "red of the colour that it was trained over"},
+    {"background.g", GR_FIELD_GIVES_NUMBER, .doc = "its green"},
+    {"background.b", GR_FIELD_GIVES_NUMBER, .doc = "its blue"},
     {0},
 };
 

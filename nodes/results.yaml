@@ -14,6 +14,11 @@ params:
   checkpoint_every: null  # steps; 0: only when the run is stopped
   checkpoint_seconds: 180
   export: null       # further formats of the model, such as spz
+  spz_version: null  # 2 to 4; without it, 3
+  spz_axes: null     # rdf writes an SPZ export with PLY's axes
+  background: null   # a `colour` node, for the renders and scores; without it, black
+  coloured: given(background) and background.r + background.g + background.b > 0
+  covers_photo: coloured and scene.transparent
   splats: $forward.splats
   watched: mod(step, 10) == 0 or step == steps - 1  # the steps that progress and the curves see
 nodes:
@@ -29,6 +34,9 @@ nodes:
     when: final
     path: ${folder.folder}/splats.ply
     export: $export
+    spz_version: $spz_version
+    spz_axes: $spz_axes
+    background: $background
     frame: $scene.frame
     antialiased: $forward.antialiased
     means: $splats.means
@@ -40,9 +48,12 @@ nodes:
     when: final
     repeat: scene.test.views
     nodes:
-      draw:  {use: draw, splats: $splats, view: $scene.test, antialiased: $forward.antialiased}
-      score: {use: compare-images, render: draw.rgb, target: $scene.test.image, clamped: true}
-      small: {use: view-panels, render: draw.rgb, target: $scene.test.image}
+      draw:  {use: draw, splats: $splats, view: $scene.test, antialiased: $forward.antialiased, background: $background}
+      cover: {use: backdrop-fwd, when: $covers_photo, render: draw.raster.rgb, alpha: draw.alpha, at_random: false,
+              photo: $scene.test.image, opacity: $scene.test.opacity, background: $background}
+      score: {use: compare-images, render: draw.rgb, clamped: true,
+              target: "choose(covers_photo, cover.covered_photo, $scene.test.image)"}
+      small: {use: view-panels, render: draw.rgb, target: score.target}
       metrics:
         use: write-metrics
         path: ${folder.folder}/metrics.json

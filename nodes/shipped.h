@@ -5,6 +5,7 @@
 #include "graphrun.h"
 
 extern const gr_host_node camera_path_node;
+extern const gr_host_node colour_node;
 extern const gr_host_node convert_splats_node;
 extern const gr_host_node dataset_node;
 extern const gr_host_node log_node;

@@ -18,18 +18,25 @@ static void note_offset(gr_host *host, const char *path, const double offset[3])
                 texts[1], texts[2]);
 }
 
+bool splat_io_on_ply_axes(gr_host *host, const char *field, bool *on_ply_axes)
+{
+    const char *axes = gr_host_text(host, field);
+    *on_ply_axes = axes && strcasecmp(axes, "rdf") == 0;
+    if (!axes || *on_ply_axes || strcasecmp(axes, "rub") == 0)
+        return true;
+    gr_host_fail(host, GR_BAD_INPUT, field, "%s must be rub or rdf, not '%s'", field, axes);
+    return false;
+}
+
 gr_status splat_io_read(gr_host *host, const char *field, splat_set *splats)
 {
     const char *path = NULL;
     bool use_offset = true;
     if (!node_input_path(host, field, &path) || !node_flag(host, "use_offset", &use_offset))
         return GR_BAD_INPUT;
-    const char *axes = gr_host_text(host, "spz_axes");
-    const splat_read_options options = {.spz_on_ply_axes = axes && strcasecmp(axes, "rdf") == 0,
-                                        .ignore_offset = !use_offset};
-    if (axes && !options.spz_on_ply_axes && strcasecmp(axes, "rub") != 0)
-        return gr_host_fail(host, GR_BAD_INPUT, "spz_axes", "spz_axes must be rub or rdf, not '%s'",
-                            axes);
+    splat_read_options options = {.ignore_offset = !use_offset};
+    if (!splat_io_on_ply_axes(host, "spz_axes", &options.spz_on_ply_axes))
+        return GR_BAD_INPUT;
     io_report report = node_report(host);
     if (!splat_file_read(path, &options, splats, &report))
         return node_fail(host, GR_BAD_INPUT, field, &report);
@@ -52,6 +59,7 @@ bool splat_io_write_options(gr_host *host, uint32_t usual_sh_degree, splat_write
     ok &= node_whole(host, "spz_version", SPZ_OLDEST_VERSION, SPZ_NEWEST_VERSION,
                      &options->spz_version);
     ok &= optional_whole(host, "spz_sh_bits", 1, 8, &options->spz_sh_bits);
+    ok &= splat_io_on_ply_axes(host, "spz_axes", &options->spz_on_ply_axes);
     return ok;
 }
 
@@ -71,6 +79,12 @@ gr_status splat_io_write(gr_host *host, const char *field, const char *path,
     if (*losses)
         gr_host_say(host, GR_NOTE, "%s loses %s", path, losses);
     return GR_OK;
+}
+
+bool splat_io_take_marks(gr_host *host, splat_set *splats)
+{
+    return node_flag(host, "antialiased", &splats->antialiased) &&
+           node_colour(host, "background.", splats->background);
 }
 
 static bool take_column(gr_host *host, const char *field, uint32_t rows, size_t width, float **data)

@@ -4,6 +4,7 @@ version: 1
 params:
   points: null
   model: null       # a file of splats, taken in place of the points
+  spz_axes: null    # rdf for an SPZ model that has PLY's axes
   frame: null       # with a model: the data set's, to bring it into the same units
   max_splats: null  # with more points than this, an even sample of them is taken
   opacity: 0.1
@@ -27,7 +28,7 @@ nodes:
       distances: {use: neighbour-distances, points: boxes.boxes, leaves: leaves.boxes, branches: branches.boxes, roots: roots.boxes}
       fill:      {use: splats-from-points, table: table, points: $points, order: sort.values, distances: distances.distances,
                   opacity: $opacity, size: $size}
-  file: {use: read-splats, path: $model, frame: $frame, when: given(model)}
+  file: {use: read-splats, path: $model, frame: $frame, spz_axes: $spz_axes, when: given(model)}
   load:
     use: splats-from-model
     when: {phase: setup, if: given(model)}
@@ -40,6 +41,9 @@ nodes:
     sh: start.fill.sh
 outputs:
   table: table
+  trained: given(model)                      # whether it starts as a trained model, and not from points
+  antialiased: given(model) and file.antialiased  # as the model's file says
+  background: optional(file.background)      # likewise, for a `colour` node
   means: start.fill.means                    # float3
   log_scales: start.fill.log_scales          # float3
   rotations: start.fill.rotations            # float4: w, x, y, z

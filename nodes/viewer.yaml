@@ -5,6 +5,8 @@ params:
   splats: $forward.splats
   antialiased: $forward.antialiased
   sh_degree: 3
+  background: null  # a `colour` node; without it, black
+  coloured: given(background) and background.r + background.g + background.b > 0
   scene: null    # a `dataset` node, for its views and photos
   points: null   # without one: a host node's points, which the first camera is set up to see
   title: $scene.label
@@ -52,7 +54,10 @@ nodes:
       cull:    {use: cull, projected: project}
       sort:    {use: sort, pairs: cull}
       raster:  {use: raster-fwd, tiles: sort, features: {rgb: project.rgb, depth: project.depth}}
-      pack:    {use: pack-frame, render: raster, wants_depth: server.wants_depth}
+      cover:   {use: backdrop-fwd, when: $coloured, render: raster.rgb, alpha: raster.alpha, background: $background,
+                at_random: false, covers_photo: false}
+      pack:    {use: pack-frame, render: raster, rgb: "choose(coloured, cover.covered_render, raster.rgb)",
+                wants_depth: server.wants_depth}
   saver:
     use: view-save
     when: {phase: asked, if: given(save)}
@@ -60,6 +65,7 @@ nodes:
     path: $save
     frame: $scene.frame
     antialiased: $antialiased
+    background: $background
     means: $splats.means
     log_scales: $splats.log_scales
     rotations: $splats.rotations

@@ -1,12 +1,14 @@
 #include "formats/ply.h"
 
 #include "formats/bytes.h"
+#include "formats/colour_text.h"
 #include "formats/file.h"
 #include "formats/number.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #define BLANKS " \t\r\n"
 
@@ -86,12 +88,16 @@ static bool parse_format(ply_reader *reader, char *rest)
 static bool parse_comment(ply_reader *reader, char *rest)
 {
     static const char *const offsets[] = {"offsetx", "offsety", "offsetz"};
+    for (char *mark = rest; (mark = strpbrk(mark, ":=")) != NULL;)
+        *mark = ' ';
     const char *key = next_word(&rest);
     const char *value = next_word(&rest);
-    if (strcmp(key, "SplatRenderMode:") == 0)
-        reader->antialiased = strcmp(value, "mip") == 0;
-    if (strcmp(key, "antialiased") == 0)
-        reader->antialiased = strcmp(value, "1") == 0;
+    if (strcasecmp(key, "SplatRenderMode") == 0)
+        reader->antialiased = strcasecmp(value, "mip") == 0;
+    if (strcasecmp(key, "antialiased") == 0 || strcasecmp(key, "postshot.anti_aliasing") == 0)
+        reader->antialiased = strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0;
+    if (strcmp(key, "background") == 0 && *value == '#')
+        colour_parse(value, reader->background);
     for (size_t axis = 0; axis < 3; axis++)
         if (strcmp(key, offsets[axis]) == 0 &&
             !(number_parse(value, &reader->offset[axis]) && isfinite(reader->offset[axis])))

@@ -21,9 +21,10 @@ typedef struct ply_property {
 typedef struct ply_reader {
     ply_property properties[PLY_MAX_PROPERTIES];
     size_t property_count;
-    uint32_t row_count; /* no more than the file's size allows */
-    bool antialiased;   /* "comment SplatRenderMode: mip" or "comment antialiased 1" */
-    double offset[3];   /* "comment offsetx N" and so on */
+    uint32_t row_count;    /* no more than the file's size allows */
+    bool antialiased;      /* "comment SplatRenderMode: mip", or Postshot's words for it */
+    uint8_t background[3]; /* "comment background #rrggbb" */
+    double offset[3];      /* "comment offsetx N" and so on */
     double values[PLY_MAX_PROPERTIES]; /* the properties of the row last read */
 
     const char *path, *element;

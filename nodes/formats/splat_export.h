@@ -9,7 +9,8 @@
 typedef struct splat_write_options {
     uint32_t dropped_degrees; /* 0 writes SH degree 3 */
     bool ascii;               /* for PLY */
-    uint32_t spz_version;     /* 2 to 4; 0: the newest */
+    uint32_t spz_version;     /* 2 to 4; 0: the usual one */
+    bool spz_on_ply_axes;     /* and not on the format's own */
     uint32_t spz_sh_bits;     /* 1 to 8; 0: as SPZ's makers do, 5 for degree 1 and 4 above */
 } splat_write_options;
 

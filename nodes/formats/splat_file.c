@@ -45,6 +45,7 @@ static bool read_any_ply(const char *path, const splat_read_options *options, sp
     if (!vertices)
         return false;
     splats->antialiased = vertices->antialiased;
+    memcpy(splats->background, vertices->background, sizeof splats->background);
     if (!options->ignore_offset)
         memcpy(splats->offset, vertices->offset, sizeof splats->offset);
     bool ok = compressed_ply_is(vertices) ? compressed_ply_read(vertices, splats)
@@ -143,6 +144,12 @@ void splat_file_losses(splat_format format, const splat_set *splats,
     }
     if (splats->antialiased && format == SPLAT_RECORDS)
         add_loss(text, "the antialiased flag (render it with antialiased=true)");
+    const uint8_t *behind = splats->background;
+    if (splat_set_has_background(splats) && (format == SPLAT_RECORDS || format == SPLAT_SPZ)) {
+        snprintf(loss, sizeof loss, "the background (render it with background=%02x%02x%02x)",
+                 behind[0], behind[1], behind[2]);
+        add_loss(text, loss);
+    }
     if (splats->unread_properties) {
         snprintf(loss, sizeof loss, "the vertices' further properties (%u)",
                  splats->unread_properties);

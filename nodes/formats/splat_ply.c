@@ -131,6 +131,9 @@ void splat_ply_begin_header(const splat_export *export, bool ascii, FILE *stream
     fprintf(stream, "ply\nformat %s 1.0\n", ascii ? "ascii" : "binary_little_endian");
     if (export->splats->antialiased)
         fputs("comment SplatRenderMode: mip\n", stream);
+    const uint8_t *behind = export->splats->background;
+    if (splat_set_has_background(export->splats))
+        fprintf(stream, "comment background #%02x%02x%02x\n", behind[0], behind[1], behind[2]);
     for (size_t axis = 0; axis < 3 && export->has_offset; axis++) {
         char number[NUMBER_TEXT_SIZE];
         number_format_exactly(export->offset[axis], number);

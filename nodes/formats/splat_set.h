@@ -18,7 +18,9 @@ typedef struct splat_set {
     float *sh;             /* SPLAT_SH_FLOATS, at coefficient * 3 + channel */
     uint32_t sh_degree;    /* of the file that was read; higher coefficients are zero */
     bool antialiased;
-    double offset[3];           /* what the means are relative to, until they are normalised */
+    uint8_t background[3]; /* the colour that it was trained over */
+    double offset[3];      /* what the means are relative to, until they are normalised */
+    bool from_spz;
     uint32_t unread_properties; /* of a PLY file's vertices, other than the normals */
 } splat_set;
 
@@ -36,6 +38,11 @@ typedef struct splat_extent {
 static inline size_t splat_rest_count(uint32_t sh_degree)
 {
     return (size_t)sh_degree * (sh_degree + 2);
+}
+
+static inline bool splat_set_has_background(const splat_set *splats)
+{
+    return splats->background[0] || splats->background[1] || splats->background[2];
 }
 
 /* Makes room in a set without splats. */

@@ -15,7 +15,7 @@ enum { AXES_RIGHT_UP_BACK = 4, AXES_OF_PLY = 6, LAST_UPRIGHT_AXES = 8 };
 #define EXTENSION_ORBIT_LIMITS 0xadbe0002U
 #define EXTENSION_AXES 0xadbe0003U
 #define EXTENSION_OFFSET 0x47520001U
-enum { EXTENSION_HEADER_SIZE = 8, OFFSET_SIZE = 3 * sizeof(double) };
+enum { EXTENSION_HEADER_SIZE = 8, AXES_SIZE = 4, OFFSET_SIZE = 3 * sizeof(double) };
 
 enum { POSITION_BITS = 24, POSITION_TOP = (1 << (POSITION_BITS - 1)) - 1 };
 enum { USUAL_FRACTION_BITS = 12, COARSE_FRACTION_BITS = 9 }; /* for a scene of radius 1 */
@@ -122,7 +122,7 @@ static bool read_extensions(const char *path, const spz_container *container, ui
         uint32_t type = (uint32_t)bytes_little_endian(record, 4);
         size_t size = (size_t)bytes_little_endian(record + 4, 4);
         const uint8_t *value = record + EXTENSION_HEADER_SIZE;
-        if ((type == EXTENSION_AXES && size != 4) ||
+        if ((type == EXTENSION_AXES && size != AXES_SIZE) ||
             (type == EXTENSION_OFFSET && !take_offset(value, size, offset)))
             return FAIL(report, "%s: its extension 0x%08x is corrupt", path, type);
         if (type == EXTENSION_AXES && bytes_little_endian(value, 4))
@@ -151,6 +151,7 @@ bool spz_read(const char *path, bool on_ply_axes, splat_set *splats, io_report *
     bool ok = spz_container_read(path, &container, report) &&
               read_extensions(path, &container, &axes, splats->offset, report) &&
               splat_set_reserve(splats, container.count, report);
+    splats->from_spz = true;
     splats->antialiased = container.antialiased;
     splats->sh_degree = container.sh_degree;
     if (ok && splats->sh_degree > SPLAT_MAX_SH_DEGREE) {
@@ -259,7 +260,8 @@ static void pack_all(const splat_export *export, const spz_container *container)
         "all axes shorter than 4.5e-5", "an axis longer than 379", "a colour outside -0.44 to 1.44",
         "an SH coefficient outside -1 to 1"};
     uint32_t counts[KINDS] = {0};
-    axis_signs signs = signs_from_ply(AXES_RIGHT_UP_BACK);
+    axis_signs signs =
+        signs_from_ply(export->options.spz_on_ply_axes ? AXES_OF_PLY : AXES_RIGHT_UP_BACK);
     for (size_t row = 0; row < export->count; row++) {
         splat_values splat = splat_export_get(export, row);
         mirror(&splat, &signs);
@@ -285,32 +287,45 @@ static void pack_all(const splat_export *export, const spz_container *container)
         splat_export_warn_of_clamping(export, counts[kind], kinds[kind]);
 }
 
-/* The offset is on PLY's axes, as in the other formats. */
-static bool record_offset(const splat_export *export, spz_container *container)
+/* Gives the place of its value. */
+static uint8_t *add_extension(spz_container *container, uint32_t type, size_t size)
 {
-    container->extensions_size = EXTENSION_HEADER_SIZE + OFFSET_SIZE;
-    container->extensions = report_calloc(export->report, container->extensions_size, 1);
+    uint8_t *record = container->extensions + container->extensions_size;
+    bytes_put_little_endian(record, type, 4);
+    bytes_put_little_endian(record + 4, size, 4);
+    container->extensions_size += EXTENSION_HEADER_SIZE + size;
+    return record + EXTENSION_HEADER_SIZE;
+}
+
+/* The offset is on PLY's axes, as in the other formats. */
+static bool write_extensions(const splat_export *export, spz_container *container)
+{
+    container->extensions =
+        report_calloc(export->report, 2 * EXTENSION_HEADER_SIZE + OFFSET_SIZE + AXES_SIZE, 1);
     if (!container->extensions)
         return false;
-    bytes_put_little_endian(container->extensions, EXTENSION_OFFSET, 4);
-    bytes_put_little_endian(container->extensions + 4, OFFSET_SIZE, 4);
-    for (size_t axis = 0; axis < 3; axis++)
-        bytes_put_little_endian_double(container->extensions + EXTENSION_HEADER_SIZE + 8 * axis,
-                                       export->offset[axis]);
+    if (export->has_offset) {
+        uint8_t *value = add_extension(container, EXTENSION_OFFSET, OFFSET_SIZE);
+        for (size_t axis = 0; axis < 3; axis++)
+            bytes_put_little_endian_double(value + 8 * axis, export->offset[axis]);
+    }
+    if (export->options.spz_on_ply_axes)
+        bytes_put_little_endian(add_extension(container, EXTENSION_AXES, AXES_SIZE), AXES_OF_PLY,
+                                AXES_SIZE);
     return true;
 }
 
 bool spz_write(splat_export *export, FILE *stream)
 {
     uint32_t version = export->options.spz_version;
-    spz_container container = {.version = version ? version : SPZ_NEWEST_VERSION,
+    spz_container container = {.version = version ? version : SPZ_USUAL_VERSION,
                                .sh_degree = export->sh_degree,
                                .antialiased = export->splats->antialiased};
     if (!choose_fraction_bits(export, &container.fraction_bits))
         return false;
     container.count = export->count;
-    bool ok = spz_container_allocate(&container, export->report) &&
-              (!export->has_offset || record_offset(export, &container));
+    bool ok =
+        spz_container_allocate(&container, export->report) && write_extensions(export, &container);
     if (ok) {
         pack_all(export, &container);
         ok = spz_container_write(&container, stream, export->report);

@@ -4,7 +4,8 @@
 
 #include "formats/splat_export.h"
 
-enum { SPZ_OLDEST_VERSION = 2, SPZ_NEWEST_VERSION = 4 };
+/* Every viewer reads the usual one. */
+enum { SPZ_OLDEST_VERSION = 2, SPZ_USUAL_VERSION = 3, SPZ_NEWEST_VERSION = 4 };
 
 bool spz_is(const uint8_t head[4]);
 /* `on_ply_axes` holds for a file that does not name its axes. */

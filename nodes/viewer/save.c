@@ -7,7 +7,7 @@
 
 typedef struct saver_state {
     scene_frame frame;
-    bool antialiased;
+    splat_set marks; /* no splats, but what the file says of their rendering */
     splat_write_options options;
 } saver_state;
 
@@ -57,7 +57,7 @@ static gr_status open_saver(gr_host *host, void *context)
     saver_state *state = context;
     const char *path = NULL;
     if (!node_path(host, "path", &path) || !node_frame(host, &state->frame) ||
-        !node_flag(host, "antialiased", &state->antialiased))
+        !splat_io_take_marks(host, &state->marks))
         return GR_BAD_INPUT;
     io_report report = node_report(host);
     splat_format format = SPLAT_PLY;
@@ -85,7 +85,7 @@ static gr_status write_model(gr_host *host, void *context)
 {
     const saver_state *state = context;
     const char *path = gr_host_text(host, "path");
-    splat_set splats = {.antialiased = state->antialiased};
+    splat_set splats = state->marks;
     if (!splat_io_take_inputs(host, &splats))
         return GR_BAD_INPUT;
     gr_status status = splat_io_write(host, "path", path, &state->frame, &splats, &state->options);
@@ -99,7 +99,7 @@ static const gr_field fields[] = {
     {"path", GR_FIELD_TEXT, .doc = "ends in .ply, .compressed.ply, .splat or .spz"},
     SPLAT_INPUT_FIELDS,
     NODE_FRAME_FIELDS,
-    {"antialiased", GR_FIELD_CONSTANT, "marks the file as antialiased", .fallback = "false"},
+    SPLAT_MARK_FIELDS,
     SPLAT_WRITE_FIELDS,
     {0},
 };

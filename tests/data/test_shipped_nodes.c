@@ -154,7 +154,7 @@ static void splats_go_out_and_come_back(void **state)
     gr_host_give_array(writer, "sh", &(gr_array){"float4", 16, 2, {1, 12}, values});
     assert_calls(writer, run);
     host_destroy(writer);
-    assert_memory_equal(read_text(path_join(folder, "splats.spz")), "NGSP", 4);
+    assert_memory_equal(read_text(path_join(folder, "splats.spz")), "\x1f\x8b", 2); /* gzip */
     assert_contains(read_text(path_join(folder, "splats.compressed.ply")), "element chunk 1");
 
     gr_host *reader = create_with_path(&read_splats_node, path);

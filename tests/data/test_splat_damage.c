@@ -7,7 +7,7 @@ static const struct {
     const char *name;
     splat_write_options options;
 } files[] = {{"a.compressed.ply", {.dropped_degrees = 2}},
-             {"a.spz", {.dropped_degrees = 2}},
+             {"a.spz", {.dropped_degrees = 2, .spz_version = 4}},
              {"a.spz", {.dropped_degrees = 2, .spz_version = 3}},
              {"a.splat", {0}}};
 

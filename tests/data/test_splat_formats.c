@@ -18,7 +18,7 @@ static const struct {
     {"a.compressed.ply", {0}, {1.0 / 1023, 2.0 / 1023, 0.005, HALF_BYTE, 0.95 / 255, 1.0 / 64}},
     {"a.splat", {0}, {0, 1e-6, 0.016, HALF_BYTE, HALF_BYTE / 0.282, 0}},
     {"a.spz", {0}, SPZ_ERRORS(0.005, 1.0 / 16)},
-    {"a.spz", {.spz_version = 3, .spz_sh_bits = 8}, SPZ_ERRORS(0.005, 1.0 / 256)},
+    {"a.spz", {.spz_version = 4, .spz_sh_bits = 8}, SPZ_ERRORS(0.005, 1.0 / 256)},
     {"a.spz", {.spz_version = 2, .spz_sh_bits = 6}, SPZ_ERRORS(0.24, 1.0 / 64)},
 };
 
@@ -140,7 +140,8 @@ static void spz_is_turned_half_round_x_unless_it_names_its_axes(void **state)
     (void)state;
     splat_set splats = random_set(5);
     splats.offset[0] = 1;
-    const char *path = written("a.spz", NULL, &splats, (splat_write_options){.spz_sh_bits = 8});
+    const char *path =
+        written("a.spz", NULL, &splats, (splat_write_options){.spz_version = 4, .spz_sh_bits = 8});
     const splat_read_options as_stored = {.spz_on_ply_axes = true};
     splat_set stored;
     assert_succeeds(splat_file_read(path, &as_stored, &stored, &report));
