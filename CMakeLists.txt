@@ -37,6 +37,20 @@ find_library(YAML_LIBRARY yaml REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
 find_library(WEBP_LIBRARY webp REQUIRED)
+find_library(WEBP_DEMUX_LIBRARY webpdemux REQUIRED)
+find_library(TIFF_LIBRARY tiff REQUIRED)
+if(TIFF_LIBRARY MATCHES "\\.a$")
+    foreach(codec Lerc jbig lzma deflate) # those that libtiff may have been built with
+        find_library(TIFF_${codec}_LIBRARY ${codec})
+        if(TIFF_${codec}_LIBRARY)
+            list(APPEND TIFF_LIBRARY ${TIFF_${codec}_LIBRARY})
+        endif()
+    endforeach()
+    list(APPEND TIFF_LIBRARY -lstdc++)
+endif()
+find_library(HEIF_LIBRARY heif REQUIRED)
+find_library(EXIF_LIBRARY exif REQUIRED)
+find_library(LCMS_LIBRARY lcms2 REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_path(ZSTD_INCLUDE zstd.h REQUIRED)
@@ -70,9 +84,10 @@ file(GLOB_RECURSE node_sources CONFIGURE_DEPENDS nodes/*.c)
 add_library(graphrun-nodes STATIC ${node_sources})
 target_include_directories(graphrun-nodes PUBLIC nodes)
 target_include_directories(graphrun-nodes SYSTEM PRIVATE ${ZSTD_INCLUDE})
-target_link_libraries(graphrun-nodes PUBLIC graphrun-engine ${JANSSON_LIBRARY} JPEG::JPEG PNG::PNG
-                      ${WEBP_LIBRARY} ${UTF8PROC_LIBRARY} ZLIB::ZLIB ${ZSTD_LIBRARY} ${HTTP_LIBRARY}
-                      Threads::Threads m)
+target_link_libraries(graphrun-nodes PUBLIC graphrun-engine ${JANSSON_LIBRARY} ${TIFF_LIBRARY}
+                      ${HEIF_LIBRARY} ${EXIF_LIBRARY} ${LCMS_LIBRARY} JPEG::JPEG PNG::PNG
+                      ${WEBP_DEMUX_LIBRARY} ${WEBP_LIBRARY} ${UTF8PROC_LIBRARY} ZLIB::ZLIB
+                      ${ZSTD_LIBRARY} ${HTTP_LIBRARY} Threads::Threads m)
 
 include(nodes/pages/pages.cmake)
 target_link_libraries(graphrun-nodes PUBLIC graphrun-pages)

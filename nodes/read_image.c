@@ -23,7 +23,7 @@ static void close_image(void *state)
 }
 
 static const gr_field fields[] = {
-    {"path", GR_FIELD_TEXT, .doc = "a JPEG, PNG or WebP file"},
+    {"path", GR_FIELD_TEXT, .doc = "a JPEG, PNG, WebP, TIFF, HEIC or AVIF file"},
     {"image", GR_FIELD_GIVES_ITEMS, .doc = "Rgba8 by row and column"},
     {0},
 };

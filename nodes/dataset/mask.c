@@ -70,7 +70,7 @@ static void threshold(const rgba_image *mask)
 bool mask_apply(const char *path, const rgba_image *image, io_report *report)
 {
     rgba_image mask;
-    if (!image_read(path, &mask, report))
+    if (!image_read_levels(path, &mask, &(image_header){0}, report))
         return false;
     threshold(&mask);
     size_t count = (size_t)image->width * image->height;

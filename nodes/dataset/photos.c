@@ -14,9 +14,10 @@ void view_tally_add(view_tally *views, const char *example)
 
 bool photo_fit(capture_view *view, photo_findings *findings, io_report *report)
 {
-    rgba_image photo;
-    if (!image_read_header(view->photo_path, &photo, &view->has_alpha, report))
+    image_header photo;
+    if (!image_read_header(view->photo_path, &photo, report))
         return false;
+    view->has_alpha = photo.has_alpha;
     double photo_aspect = log((double)photo.width / photo.height);
     double model_aspect = log((double)view->size[0] / view->size[1]);
     if (photo_aspect * model_aspect < 0)

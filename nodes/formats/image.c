@@ -41,19 +41,40 @@ static bool decode(const image_job *job)
         return image_decode_png(job);
     if (memcmp(magic, "RIFF", 4) == 0 && memcmp(magic + 8, "WEBP", 4) == 0)
         return image_decode_webp(job);
-    return FAIL(job->report, "%s: the content is not JPEG, PNG or WebP; convert it to one of them",
+    if (memcmp(magic, "II*", 4) == 0 || memcmp(magic, "MM\0*", 4) == 0 ||
+        memcmp(magic, "II+", 4) == 0 || memcmp(magic, "MM\0+", 4) == 0)
+        return image_decode_tiff(job);
+    if (memcmp(magic + 4, "ftyp", 4) == 0)
+        return image_decode_heif(job);
+    return FAIL(job->report,
+                "%s: the content is not JPEG, PNG, WebP, TIFF, HEIC or AVIF; convert it to one of "
+                "them",
                 job->path);
 }
 
-static bool read_file(const char *path, bool size_only, rgba_image *image, bool *has_alpha,
+typedef enum read_depth { READ_HEADER, READ_LEVELS, READ_COLOURS } read_depth;
+
+static bool read_file(const char *path, read_depth depth, rgba_image *image, image_header *header,
                       io_report *report)
 {
     *image = (rgba_image){0};
     FILE *stream = file_open(path, NULL, report);
     if (!stream)
         return false;
-    bool ok = decode(&(image_job){path, stream, size_only, image, report, NULL, has_alpha});
+    image_findings findings = {.header.orientation = 1, .keep_levels = depth == READ_LEVELS};
+    const image_colour *colour = &findings.colour;
+    bool ok =
+        decode(&(image_job){path, stream, depth == READ_HEADER, image, report, NULL, &findings});
     fclose(stream);
+    *header = findings.header;
+    header->width = image->width;
+    header->height = image->height;
+    if (ok && depth == READ_HEADER)
+        header->colour_hash += colour_hash(colour);
+    const image_colour plain = {.is_cmyk = colour->is_cmyk, .is_wide = colour->is_wide};
+    if (ok && depth != READ_HEADER)
+        colour_convert(depth == READ_COLOURS ? colour : &plain, path, image, report);
+    free(colour->profile);
     if (!ok)
         image_free(image);
     return ok;
@@ -61,18 +82,22 @@ static bool read_file(const char *path, bool size_only, rgba_image *image, bool 
 
 bool image_read(const char *path, rgba_image *image, io_report *report)
 {
-    return read_file(path, false, image, NULL, report);
+    return read_file(path, READ_COLOURS, image, &(image_header){0}, report);
+}
+
+bool image_read_levels(const char *path, rgba_image *image, image_header *header, io_report *report)
+{
+    return read_file(path, READ_LEVELS, image, header, report);
+}
+
+bool image_read_header(const char *path, image_header *header, io_report *report)
+{
+    return read_file(path, READ_HEADER, &(rgba_image){0}, header, report);
 }
 
 bool image_read_size(const char *path, rgba_image *image, io_report *report)
 {
-    return read_file(path, true, image, NULL, report);
-}
-
-bool image_read_header(const char *path, rgba_image *image, bool *has_alpha, io_report *report)
-{
-    *has_alpha = false;
-    return read_file(path, true, image, has_alpha, report);
+    return read_file(path, READ_HEADER, image, &(image_header){0}, report);
 }
 
 void image_free(rgba_image *image)

@@ -1,4 +1,5 @@
-/* JPEG, PNG and WebP pictures as RGBA8. All functions may be called from several threads. */
+/* JPEG, PNG, WebP, TIFF, HEIC and AVIF pictures as RGBA8. All functions may be called from several
+ * threads. */
 #ifndef FORMATS_IMAGE_H
 #define FORMATS_IMAGE_H
 
@@ -13,16 +14,31 @@ typedef struct rgba_image {
     uint8_t *pixels; /* rows from the top; R, G, B and straight alpha */
 } rgba_image;
 
+typedef struct image_header {
+    uint32_t width, height; /* as stored */
+    uint32_t orientation;   /* EXIF's, from 1 to 8: what would make the stored pixels upright */
+    uint64_t colour_hash;   /* of its profile, gamma and primaries; 0 for sRGB */
+    bool has_alpha;         /* the file can hold transparency */
+    bool is_lossy;
+} image_header;
+
 /* Fails for a size over the limits above. */
 bool image_check_size(const char *name, uint32_t width, uint32_t height, io_report *report);
 
-/* The content decides the format. EXIF orientation, gamma and colour profiles are not applied. */
+/* The content decides the format. Colours are converted to sRGB. Orientation is not applied. */
 bool image_read(const char *path, rgba_image *image, io_report *report);
+/* For pictures that hold no colours, such as masks: the levels are left as the file has them. */
+bool image_read_levels(const char *path, rgba_image *image, image_header *header,
+                       io_report *report);
+bool image_read_header(const char *path, image_header *header, io_report *report);
 /* Reads the header only, and leaves `pixels` NULL. */
 bool image_read_size(const char *path, rgba_image *image, io_report *report);
-/* Also tells whether the file can hold transparency. */
-bool image_read_header(const char *path, rgba_image *image, bool *has_alpha, io_report *report);
 void image_free(rgba_image *image);
+
+/* Replaces stored pixels with upright ones, by an EXIF orientation. */
+bool image_orient(rgba_image *image, uint32_t orientation, io_report *report);
+/* The orientation that undoes this one. */
+uint32_t image_inverse_orientation(uint32_t orientation);
 
 /* Fills the pixels of `target`, each with the mean over the area of `source` that it covers.
  * Colours are weighted by alpha. */

@@ -2,7 +2,9 @@
 #include "formats/image_decoder.h"
 
 #include <errno.h>
+#include <math.h>
 #include <png.h>
+#include <string.h>
 
 typedef struct png_failure {
     const char *path;
@@ -34,21 +36,68 @@ static void read_from_stream(png_structp png, png_bytep bytes, size_t size)
         png_error(png, "the file is truncated");
 }
 
-/* Rounds, but never to zero: in a mask any other value means "keep". */
-static void narrow_to_8_bits(uint8_t *samples, size_t count)
+static void choose_chunks(const image_job *job, png_structp png)
 {
-    for (size_t i = 0; i < count; i++) {
-        unsigned wide = samples[2 * i] * 256U + samples[2 * i + 1];
-        unsigned narrow = (wide + 128) / 257;
-        samples[i] = (uint8_t)(wide && !narrow ? 1 : narrow);
+    /* Text would be inflated and kept, up to gigabytes. tRNS is still read. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    if (!job->findings)
+        return;
+    static const png_byte wanted[] = "iCCP\0sRGB\0gAMA\0cHRM\0eXIf";
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, wanted, sizeof wanted / 5);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, (png_const_bytep) "cICP", 1);
+    png_set_chunk_cache_max(png, 8);
+}
+
+/* This takes a gamma of 1 / 2.2 for that of sRGB, which many programs mean by it. */
+static void read_gamma(const image_job *job, png_structp png, png_infop info)
+{
+    const double screen = 2.2;
+    double gamma = 0;
+    if (png_get_gAMA(png, info, &gamma) && fabs(gamma * screen - 1) > PNG_GAMMA_THRESHOLD) {
+        job->findings->header.colour_hash = (uint64_t)(gamma * PNG_FP_1);
+        if (!job->findings->keep_levels)
+            png_set_gamma(png, screen, gamma);
     }
+    double xy[8];
+    if (png_get_cHRM(png, info, xy, xy + 1, xy + 2, xy + 3, xy + 4, xy + 5, xy + 6, xy + 7))
+        memcpy(job->findings->colour.primaries, xy, sizeof xy);
+}
+
+/* The first of these chunks that is there decides. */
+static bool read_colour(const image_job *job, png_structp png, png_infop info)
+{
+    image_colour *colour = &job->findings->colour;
+    png_unknown_chunkp codes = NULL;
+    if (png_get_unknown_chunks(png, info, &codes) && codes->size == 4 &&
+        colour_set_codes(colour, codes->data[0], codes->data[1]))
+        return true;
+    png_bytep profile = NULL;
+    png_uint_32 size = 0;
+    if (png_get_iCCP(png, info, &(png_charp){0}, &(int){0}, &profile, &size))
+        return colour_set_profile(colour, profile, size, job->report);
+    if (!png_get_valid(png, info, PNG_INFO_sRGB))
+        read_gamma(job, png, info);
+    return true;
+}
+
+static bool read_metadata(const image_job *job, png_structp png, png_infop info)
+{
+    image_findings *findings = job->findings;
+    findings->header.has_alpha = (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA) ||
+                                 png_get_valid(png, info, PNG_INFO_tRNS);
+    findings->colour.is_wide = png_get_bit_depth(png, info) == 16;
+    if (findings->colour.is_wide && *(const uint8_t *)&(uint16_t){1})
+        png_set_swap(png);
+    png_bytep exif = NULL;
+    png_uint_32 size = 0;
+    return (!png_get_eXIf_1(png, info, &size, &exif) || image_accept_exif(job, exif, size)) &&
+           read_colour(job, png, info);
 }
 
 static bool decode(const image_job *job, png_structp png, png_infop info)
 {
     png_set_read_fn(png, job->stream, read_from_stream);
-    /* Text and colour profiles would be inflated and kept, up to gigabytes. tRNS is still read. */
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    choose_chunks(job, png);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours have the better message */
     png_read_info(png, info);
     /* Deflate shrinks by at most 1,032 to 1. */
@@ -56,9 +105,8 @@ static bool decode(const image_job *job, png_structp png, png_infop info)
     if (!image_accept_size(job, png_get_image_width(png, info), png_get_image_height(png, info),
                            pixels_a_byte))
         return false;
-    if (job->has_alpha)
-        *job->has_alpha = (png_get_color_type(png, info) & PNG_COLOR_MASK_ALPHA) ||
-                          png_get_valid(png, info, PNG_INFO_tRNS);
+    if (job->findings && !read_metadata(job, png, info))
+        return false;
     if (job->size_only)
         return true;
 
@@ -76,11 +124,9 @@ static bool decode(const image_job *job, png_structp png, png_infop info)
     for (int pass = 0; pass < passes; pass++)
         for (size_t y = 0; y < image->height; y++)
             png_read_row(png, image->pixels + y * row_bytes, NULL);
-    png_read_end(png, NULL);
+    /* What follows the pixels, whose checksums have been checked, is not read. */
     if (job->sample_bytes)
         *job->sample_bytes = png_get_bit_depth(png, info) / 8U;
-    else if (png_get_bit_depth(png, info) == 16)
-        narrow_to_8_bits(image->pixels, (size_t)image->width * image->height * 4);
     return true;
 }
 

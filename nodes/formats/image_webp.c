@@ -3,7 +3,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <webp/decode.h>
+#include <webp/demux.h>
 
 static bool check(const image_job *job, VP8StatusCode status)
 {
@@ -14,6 +16,20 @@ static bool check(const image_job *job, VP8StatusCode status)
                 status == VP8_STATUS_OUT_OF_MEMORY     ? "out of memory"
                 : status == VP8_STATUS_NOT_ENOUGH_DATA ? "the file is truncated"
                                                        : "the file is corrupt");
+}
+
+static bool read_metadata(const image_job *job, const uint8_t *bytes, size_t size)
+{
+    WebPDemuxer *file = WebPDemux(&(WebPData){bytes, size});
+    WebPChunkIterator chunk;
+    bool ok = true;
+    if (WebPDemuxGetChunk(file, "ICCP", 1, &chunk))
+        ok = colour_set_profile(&job->findings->colour, chunk.chunk.bytes, chunk.chunk.size,
+                                job->report);
+    if (ok && WebPDemuxGetChunk(file, "EXIF", 1, &chunk))
+        ok = image_accept_exif(job, chunk.chunk.bytes, chunk.chunk.size);
+    WebPDemuxDelete(file);
+    return ok;
 }
 
 static bool decode(const image_job *job, const uint8_t *bytes, size_t size)
@@ -29,8 +45,10 @@ static bool decode(const image_job *job, const uint8_t *bytes, size_t size)
     if (!image_accept_size(job, (uint32_t)config.input.width, (uint32_t)config.input.height,
                            INFINITY))
         return false;
-    if (job->has_alpha)
-        *job->has_alpha = config.input.has_alpha;
+    job->findings->header.has_alpha = config.input.has_alpha;
+    job->findings->header.is_lossy = config.input.format == 1;
+    if (!read_metadata(job, bytes, size))
+        return false;
     if (job->size_only)
         return true;
 
@@ -47,11 +65,11 @@ static bool decode(const image_job *job, const uint8_t *bytes, size_t size)
 
 bool image_decode_webp(const image_job *job)
 {
-    /* The size stands in the first chunk, whose header libwebp reads without the rest. */
-    uint8_t header[64];
-    if (job->size_only)
-        return decode(job, header, fread(header, 1, sizeof header, job->stream));
-    size_t size = 0;
+    /* Only the extended format has more to tell than its first chunk's header does. */
+    uint8_t header[64] = {0};
+    size_t size = fread(header, 1, sizeof header, job->stream);
+    if (job->size_only && memcmp(header + 12, "VP8X", 4) != 0)
+        return decode(job, header, size);
     char *bytes = file_read(job->path, &size, job->report);
     bool ok = bytes && decode(job, (const uint8_t *)bytes, size);
     free(bytes);

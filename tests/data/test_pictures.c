@@ -20,7 +20,7 @@ static void write_png_case(const char *path, const png_case *sample, int interla
     png_infop info = png_create_info_struct(png);
     png_init_io(png, stream);
     png_set_IHDR(png, info, 2, 2, sample->depth, sample->colour_type, interlace, 0, 0);
-    png_set_gAMA(png, info, 1.0);
+    png_set_gAMA(png, info, 1 / 2.2);
     if (sample->colour_type == PNG_COLOR_TYPE_PALETTE) {
         png_set_PLTE(png, info, (png_color[]){{1, 2, 3}, {40, 50, 60}}, 2);
         png_set_tRNS(png, info, (png_byte[]){7}, 1, NULL);
@@ -124,29 +124,49 @@ static void reads_colour_grey_and_progressive_jpeg(void **state)
     assert_jpeg_levels(write_jpeg(JCS_RGB, 3, true), 3);
     assert_jpeg_levels(write_jpeg(JCS_GRAYSCALE, 1, false), 1);
     rgba_image image;
-    assert_fails_with(image_read_size(write_jpeg(JCS_CMYK, 4, false), &image, &report), "CMYK");
+    assert_succeeds(image_read(write_jpeg(JCS_CMYK, 4, false), &image, &report));
+    for (size_t channel = 0; channel < 3; channel++)
+        assert_near(image.pixels[4 * 9 + channel],
+                    jpeg_level(9, 0, channel) * jpeg_level(9, 0, 3) / 255.0, 2);
+    assert_int_equal(image.pixels[4 * 9 + 3], 255);
+    image_free(&image);
 }
 
-static void refuses_pictures_cut_anywhere(void **state)
+/* What ends a file holds no pixels, and may be missing. */
+static void cut_everywhere(const char *path, size_t ending)
+{
+    const char *cut = path_join(scratch_folder(), "cut");
+    size_t whole = 0;
+    const char *bytes = read_bytes(path, &whole);
+    rgba_image image;
+    rgba_image expected;
+    assert_succeeds(image_read(path, &expected, &report));
+    for (size_t size = 0; size < whole; size++) {
+        write_bytes(cut, bytes, size);
+        if (size < whole - ending) {
+            assert_fails_with(image_read(cut, &image, &report), cut);
+            continue;
+        }
+        assert_succeeds(image_read(cut, &image, &report));
+        assert_memory_equal(image.pixels, expected.pixels, (size_t)JPEG_WIDTH * JPEG_HEIGHT * 4);
+        image_free(&image);
+    }
+    image_free(&expected);
+    assert_succeeds(image_read_size(cut, &image, &report));
+    assert_true(image.width == JPEG_WIDTH && image.height == JPEG_HEIGHT && !image.pixels);
+}
+
+static void refuses_pictures_that_lack_pixels(void **state)
 {
     (void)state;
     const char *png = path_join(scratch_folder(), "whole.png");
     write_flat_png(png, JPEG_WIDTH, JPEG_HEIGHT, 100);
-    const char *const paths[] = {png, write_jpeg(JCS_RGB, 3, false), write_jpeg(JCS_RGB, 3, true)};
-    const char *cut = path_join(scratch_folder(), "cut");
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        size_t whole = 0;
-        const char *bytes = read_bytes(paths[i], &whole);
-        rgba_image image;
-        for (size_t size = 0; size < whole; size++) {
-            write_bytes(cut, bytes, size);
-            assert_fails_with(image_read(cut, &image, &report), cut);
-        }
-        assert_succeeds(image_read_size(cut, &image, &report));
-        assert_int_equal(image.width, JPEG_WIDTH);
-        assert_int_equal(image.height, JPEG_HEIGHT);
-        assert_null(image.pixels);
-    }
+    cut_everywhere(png, 12);
+    cut_everywhere(write_jpeg(JCS_RGB, 3, false), 2);
+    cut_everywhere(write_jpeg(JCS_RGB, 3, true), 2);
+    const jpeg_scan_info one_by_one[] = {
+        {1, {0}, 0, 63, 0, 0}, {1, {1}, 0, 63, 0, 0}, {1, {2}, 0, 63, 0, 0}};
+    cut_everywhere(write_scans(JCS_RGB, 3, one_by_one, 3), 2);
 }
 
 static void refuses_corrupt_foreign_and_huge_pictures(void **state)
@@ -168,7 +188,7 @@ static void refuses_corrupt_foreign_and_huge_pictures(void **state)
     assert_fails_with(image_read(path, &image, &report), "cannot decode the PNG");
 
     write_text(path, "RIFF....WAVE");
-    assert_fails_with(image_read(path, &image, &report), "not JPEG, PNG or WebP");
+    assert_fails_with(image_read(path, &image, &report), "not JPEG, PNG, WebP");
     assert_fails_with(image_read(scratch_folder(), &image, &report), "it is a folder");
     write_flat_png(path, IMAGE_MAX_SIDE + 1, 1, 0);
     assert_fails_with(image_read_size(path, &image, &report), "over the limit of 32768");
@@ -192,6 +212,9 @@ static void reads_a_padded_jpeg_but_not_endless_scans(void **state)
     lengthen_jpeg(path, "", 1, 40);
     assert_jpeg_levels(path, 3);
     assert_contains(warnings.last, "bytes follow the JPEG's pixels");
+    path = write_jpeg(JCS_RGB, 3, false);
+    lengthen_jpeg(path, "\xFF\xD8 another file", 15, 1);
+    assert_jpeg_levels(path, 3);
 
     jpeg_scan_info scans[1 + 2 * 63] = {{1, {0}, 0, 0, 0, 0}};
     for (int k = 1; k <= 63; k++) {
@@ -292,7 +315,7 @@ int main(void)
         TEST(reads_colour_grey_and_progressive_jpeg),
         TEST(reads_a_padded_jpeg_but_not_endless_scans),
         TEST(reads_webp_and_refuses_it_cut),
-        TEST(refuses_pictures_cut_anywhere),
+        TEST(refuses_pictures_that_lack_pixels),
         TEST(refuses_corrupt_foreign_and_huge_pictures),
         TEST(resizing_averages_over_exact_areas),
         TEST(hidden_colours_do_not_bleed),
