@@ -45,6 +45,7 @@ static gr_status compile(void *argument)
             gr_push(&context->arena, &must_run, name);
     }
     graph->desk = gr_new_desk(&context->arena);
+    graph->file = file;
     graph->text = gr_doc_emit(context, file);
     gr_read_search_folders(context, file);
     context->own_files.count = 0; /* the text holds all of the graph's own files */
@@ -99,6 +100,8 @@ gr_status gr_graph_load(const gr_load_params *params, gr_graph **loaded)
     graph->context.arena.limit = MAX_COMPILING_BYTES;
     gr_status status = gr_guard(&graph->context, compile, &(struct request){graph, params});
     graph->context.arena.limit = 0;
+    if (status == GR_BAD_INPUT)
+        gr_say_how_to_resume(graph);
     if (status == GR_OK)
         *loaded = graph;
     else

@@ -12,7 +12,7 @@ target_link_libraries(test-support PUBLIC graphrun-nodes ${CMOCKA_LIBRARIES})
 set(heavy test_golden test_examples test_geometry_examples test_features test_adam test_raster
           test_error_gating test_transport test_cull test_loss)
 list(APPEND heavy test_allocation_failures test_memory_cap) # cannot work under the sanitizers
-list(APPEND heavy test_selftest test_resumed_training)
+list(APPEND heavy test_selftest test_resumed_training test_released_runs)
 set(heavy_support test-support)
 if(GRAPHRUN_SANITIZE)
     set(heavy_support test-support-plain)

@@ -23,7 +23,10 @@ gr_status gr_open_checkpoints(struct runner *runner)
     checkpoints->record = gr_make_record(runner);
     checkpoints->holdings = gr_list_holdings(graph);
     runner->checkpoints = checkpoints;
-    return graph->run_folder.resume ? gr_find_resumption(checkpoints) : GR_OK;
+    if (graph->run_folder.resume)
+        gr_find_resumption(checkpoints);
+    checkpoints->accepted = true;
+    return GR_OK;
 }
 
 /* The folder is made with the first checkpoint, but one that will not do is better known now. */

@@ -17,10 +17,11 @@ struct holding {
 struct checkpoints {
     struct runner *runner;
     const char *folder;
-    const struct record *record;
+    struct record *record;
     struct list holdings;
 
     struct stored_checkpoint resumed; /* without a manifest when the run starts afresh */
+    bool accepted;                    /* the run may begin: afresh, or from there */
     bool finished_before;
 
     uint32_t last_step;   /* taken or resumed */
@@ -68,22 +69,34 @@ gr_array gr_holding_array(const struct gr_graph *graph, const struct holding *ho
 gr_status gr_capture(struct checkpoints *checkpoints);
 
 /* ---- resume.c ---- */
-gr_status gr_find_resumption(struct checkpoints *checkpoints);
+/* A refusal is fatal. */
+void gr_find_resumption(struct checkpoints *checkpoints);
 
-/* ---- compare.c: against the record in a manifest or in run.json, which `path` names ---- */
-/* Reports an error for each difference in steps, seed or data. */
+/* ---- compare.c: this run against an earlier one ---- */
+struct earlier_run {
+    const char *path;         /* of the checkpoint or the folder, for messages */
+    const struct doc *record; /* the manifest, or run.json */
+    const struct doc *graph;  /* NULL if it is not known */
+};
+/* Reports an error for each difference in steps, seed or data, and for a shipped graph that is no
+ * longer the one that the run was begun with. */
 void gr_require_same_run(struct context *context, const struct record *record,
-                         const struct doc *stored, const char *path);
-/* Names the settings that differ from those of an earlier graph text, or gives NULL. */
+                         const struct earlier_run *earlier);
+bool gr_is_from_other_release(const struct record *record, const struct earlier_run *earlier);
+/* Whether another release answers for what differs in the node that has this buffer, since the
+ * graph gives that node the same settings as before. */
+bool gr_release_answers_for(const struct record *record, const struct earlier_run *earlier,
+                            const char *buffer);
+/* Names the settings that differ, or gives NULL. */
 const char *gr_changed_settings(struct context *context, const struct record *record,
-                                const struct source *earlier);
+                                const struct earlier_run *earlier);
 /* The same for kernels, device and driver. */
 const char *gr_changed_means(struct context *context, const struct record *record,
-                             const struct doc *stored);
+                             const struct earlier_run *earlier);
 
 /* ---- match.c ---- */
 /* Gives the holdings and the host nodes their parts. Reports an error for each misfit. */
-void gr_match_parts(struct checkpoints *checkpoints);
+void gr_match_parts(struct checkpoints *checkpoints, const struct earlier_run *earlier);
 /* Whether two names, such as "a/b.port", lie in one node of the graph's file, and name one port. */
 bool gr_in_same_node(const char *a, const char *b);
 bool gr_is_same_port(const char *a, const char *b);

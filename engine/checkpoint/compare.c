@@ -1,5 +1,6 @@
 /* Names what differs between this run and an earlier one. */
 #include "checkpoint/checkpoints.h"
+#include "parse/graph_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,150 @@ static const char *text_of(const struct doc *mapping, const char *key)
     const char *text = gr_doc_text(mapping, key);
     return text ? text : "absent";
 }
+
+/* ---- Settings ---- */
+
+struct changes {
+    struct arena *arena;
+    const struct context *only_shipped; /* leaves out what this context's user has written */
+    const char *text;
+    uint32_t count;
+};
+
+static void add_change(struct changes *changes, const char *name, const char *before,
+                       const char *now)
+{
+    const char *earlier = changes->count ? gr_format(changes->arena, "%s; ", changes->text) : "";
+    if (++changes->count <= MOST_NAMED)
+        changes->text =
+            gr_format(changes->arena, "%s%s was %.80s, and is %.80s", earlier, name, before, now);
+    else if (changes->count == MOST_NAMED + 1)
+        changes->text = gr_format(changes->arena, "%sand more", earlier);
+}
+
+static const char *describe(const struct doc *doc)
+{
+    if (!doc || doc->kind == DOC_NULL)
+        return "absent";
+    return doc->kind == DOC_SCALAR && !strchr(doc->text, '\n') ? doc->text : "given";
+}
+
+static bool is_equal(const struct doc *a, const struct doc *b)
+{
+    if (!a || !b)
+        return gr_doc_is_set(a) == gr_doc_is_set(b);
+    if (a->kind != b->kind || a->children.count != b->children.count)
+        return false;
+    EACH (const struct doc, child, a->children)
+        if (!is_equal(child, b->children.items[child_index]))
+            return false;
+    return a->kind != DOC_SCALAR || gr_same(a->text, b->text);
+}
+
+static void compare(struct changes *changes, const char *name, const struct doc *before,
+                    const struct doc *now, struct place around)
+{
+    if (!before || !now || before->kind != DOC_MAPPING || now->kind != DOC_MAPPING) {
+        bool counts = !changes->only_shipped ||
+                      !gr_is_users(changes->only_shipped, now ? now->place : around);
+        if (counts && !is_equal(before, now))
+            add_change(changes, *name ? name : "the graph", describe(before),
+                       gr_same(describe(before), describe(now)) ? "different" : describe(now));
+        return;
+    }
+    const char *dot = *name ? "." : "";
+    EACH (const struct doc, child, now->children)
+        compare(changes, gr_format(changes->arena, "%s%s%s", name, dot, child->key),
+                gr_doc_get(before, child->key), child, now->place);
+    EACH (const struct doc, child, before->children)
+        if (!gr_doc_get(now, child->key))
+            compare(changes, gr_format(changes->arena, "%s%s%s", name, dot, child->key), child,
+                    NULL, now->place);
+}
+
+static const char *compare_graphs(struct changes changes, const struct doc *before,
+                                  const struct doc *now)
+{
+    if (before) {
+        compare(&changes, "", gr_doc_get(before, "params"), gr_doc_get(now, "params"), now->place);
+        compare(&changes, "", gr_doc_get(before, "nodes"), gr_doc_get(now, "nodes"), now->place);
+    }
+    return changes.text;
+}
+
+const char *gr_changed_settings(struct context *context, const struct record *record,
+                                const struct earlier_run *earlier)
+{
+    return compare_graphs((struct changes){.arena = &context->arena}, earlier->graph,
+                          record->graph->file);
+}
+
+/* ---- Releases ---- */
+
+bool gr_is_from_other_release(const struct record *record, const struct earlier_run *earlier)
+{
+    return !gr_same(text_of(earlier->record, "release"), record->release);
+}
+
+/* Whether a parameter that the settings name has another value. */
+static bool names_changed_parameter(const struct doc *settings, const struct doc *before,
+                                    const struct doc *now)
+{
+    EACH (const struct doc, child, settings->children)
+        if (names_changed_parameter(child, before, now))
+            return true;
+    if (settings->kind == DOC_SCALAR && now && now->kind == DOC_MAPPING)
+        EACH (const struct doc, parameter, now->children)
+            if (gr_has_word(settings->text, parameter->key) &&
+                !is_equal(gr_doc_get(before, parameter->key), parameter))
+                return true;
+    return false;
+}
+
+bool gr_release_answers_for(const struct record *record, const struct earlier_run *earlier,
+                            const char *buffer)
+{
+    const struct doc *now = record->graph->file;
+    if (gr_is_from_other_release(record, earlier))
+        EACH (const struct doc, node, gr_doc_get(now, "nodes")->children)
+            if (gr_in_same_node(node->key, buffer))
+                return is_equal(gr_doc_get(gr_doc_get(earlier->graph, "nodes"), node->key), node) &&
+                       !names_changed_parameter(node, gr_doc_get(earlier->graph, "params"),
+                                                gr_doc_get(now, "params"));
+    return false;
+}
+
+/* The same words would go on with another recipe. */
+static void require_same_recipe(struct context *context, const struct record *record,
+                                const struct earlier_run *earlier)
+{
+    if (gr_same(text_of(earlier->record, "first_release"), record->release))
+        return;
+    const char *changed = compare_graphs((struct changes){&context->arena, .only_shipped = context},
+                                         earlier->graph, record->graph->file);
+    if (changed)
+        gr_fatal(context, "other-graph", NOWHERE,
+                 "cannot resume %s: it was begun under another release, and the shipped graph has "
+                 "changed since: %s",
+                 earlier->path, changed);
+}
+
+const char *gr_changed_means(struct context *context, const struct record *record,
+                             const struct earlier_run *earlier)
+{
+    const struct doc *stored = earlier->record;
+    const char *const means[][3] = {
+        {"the shaders' hash", text_of(gr_doc_get(stored, "xxh3"), "shaders"), record->shaders_hash},
+        {"the device", text_of(stored, "device"), record->device},
+        {"the driver", text_of(stored, "driver"), record->driver}};
+    struct changes changes = {.arena = &context->arena};
+    for (size_t i = 0; i < COUNT_OF(means); i++)
+        if (!gr_same(means[i][1], means[i][2]))
+            add_change(&changes, means[i][0], means[i][1], means[i][2]);
+    return changes.text;
+}
+
+/* ---- Data ---- */
 
 /* By name, or else the only one that a renaming inside the same node could have left. */
 static const struct doc *find_data(const struct doc *sets, const char *name)
@@ -86,100 +231,18 @@ static const char *find_other_data(struct context *context, const struct record 
 }
 
 void gr_require_same_run(struct context *context, const struct record *record,
-                         const struct doc *stored, const char *path)
+                         const struct earlier_run *earlier)
 {
-    struct arena *arena = &context->arena;
-    const char *const fixed[][2] = {{"steps", gr_format(arena, "%u", record->graph->steps)},
-                                    {"seed", record->seed}};
+    require_same_recipe(context, record, earlier);
+    const char *const fixed[][2] = {
+        {"steps", gr_format(&context->arena, "%u", record->graph->steps)}, {"seed", record->seed}};
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
-        if (!gr_same(text_of(stored, fixed[i][0]), fixed[i][1]))
+        if (!gr_same(text_of(earlier->record, fixed[i][0]), fixed[i][1]))
             gr_error(context, "other-graph", NOWHERE,
-                     "cannot resume %s: it is from a run with %s=%s, not %s", path, fixed[i][0],
-                     text_of(stored, fixed[i][0]), fixed[i][1]);
-    const char *other = find_other_data(context, record, gr_doc_get(stored, "data"));
+                     "cannot resume %s: it is from a run with %s=%s, not %s", earlier->path,
+                     fixed[i][0], text_of(earlier->record, fixed[i][0]), fixed[i][1]);
+    const char *other = find_other_data(context, record, gr_doc_get(earlier->record, "data"));
     if (other)
         gr_error(context, "other-data", NOWHERE, "cannot resume %s: it is from other data: %s",
-                 path, other);
-}
-
-struct changes {
-    struct arena *arena;
-    const char *text;
-    uint32_t count;
-};
-
-static void add_change(struct changes *changes, const char *name, const char *before,
-                       const char *now)
-{
-    const char *earlier = changes->count ? gr_format(changes->arena, "%s; ", changes->text) : "";
-    if (++changes->count <= MOST_NAMED)
-        changes->text =
-            gr_format(changes->arena, "%s%s was %.80s, and is %.80s", earlier, name, before, now);
-    else if (changes->count == MOST_NAMED + 1)
-        changes->text = gr_format(changes->arena, "%sand more", earlier);
-}
-
-static const char *describe(const struct doc *doc)
-{
-    if (!doc || doc->kind == DOC_NULL)
-        return "absent";
-    return doc->kind == DOC_SCALAR && !strchr(doc->text, '\n') ? doc->text : "given";
-}
-
-static bool is_equal(const struct doc *a, const struct doc *b)
-{
-    if (!a || !b)
-        return gr_doc_is_set(a) == gr_doc_is_set(b);
-    if (a->kind != b->kind || a->children.count != b->children.count)
-        return false;
-    EACH (const struct doc, child, a->children)
-        if (!is_equal(child, b->children.items[child_index]))
-            return false;
-    return a->kind != DOC_SCALAR || gr_same(a->text, b->text);
-}
-
-static void compare(struct changes *changes, const char *name, const struct doc *before,
-                    const struct doc *now)
-{
-    if (!before || !now || before->kind != DOC_MAPPING || now->kind != DOC_MAPPING) {
-        if (!is_equal(before, now))
-            add_change(changes, *name ? name : "the graph", describe(before),
-                       gr_same(describe(before), describe(now)) ? "different" : describe(now));
-        return;
-    }
-    const char *dot = *name ? "." : "";
-    EACH (const struct doc, child, now->children)
-        compare(changes, gr_format(changes->arena, "%s%s%s", name, dot, child->key),
-                gr_doc_get(before, child->key), child);
-    EACH (const struct doc, child, before->children)
-        if (!gr_doc_get(now, child->key))
-            compare(changes, gr_format(changes->arena, "%s%s%s", name, dot, child->key), child,
-                    NULL);
-}
-
-const char *gr_changed_settings(struct context *context, const struct record *record,
-                                const struct source *earlier)
-{
-    struct source *own = NEW(&context->arena, struct source);
-    *own = (struct source){"graph.yaml", record->graph->text, strlen(record->graph->text)};
-    const struct doc *before = gr_doc_parse(context, earlier);
-    const struct doc *now = gr_doc_parse(context, own);
-    struct changes changes = {.arena = &context->arena};
-    compare(&changes, "", gr_doc_get(before, "params"), gr_doc_get(now, "params"));
-    compare(&changes, "", gr_doc_get(before, "nodes"), gr_doc_get(now, "nodes"));
-    return changes.text;
-}
-
-const char *gr_changed_means(struct context *context, const struct record *record,
-                             const struct doc *stored)
-{
-    const char *const means[][3] = {
-        {"the shaders' hash", text_of(gr_doc_get(stored, "xxh3"), "shaders"), record->shaders_hash},
-        {"the device", text_of(stored, "device"), record->device},
-        {"the driver", text_of(stored, "driver"), record->driver}};
-    struct changes changes = {.arena = &context->arena};
-    for (size_t i = 0; i < COUNT_OF(means); i++)
-        if (!gr_same(means[i][1], means[i][2]))
-            add_change(&changes, means[i][0], means[i][1], means[i][2]);
-    return changes.text;
+                 earlier->path, other);
 }

@@ -13,6 +13,7 @@ struct matcher {
     struct checkpoints *checkpoints;
     struct gr_graph *graph;
     const struct snapshot *snapshot;
+    const struct earlier_run *earlier;
     bool *taken; /* by part */
 };
 
@@ -125,13 +126,35 @@ static uint32_t stored_rows(const struct matcher *matcher, const struct table *t
     return rows;
 }
 
+static bool is_left_over(const struct matcher *matcher, uint32_t index)
+{
+    const struct part *part = &matcher->snapshot->parts[index];
+    return part->kind >= PART_ROWS && part->kind <= PART_STATE && !matcher->taken[index];
+}
+
+/* A release may give a node more state, or less. Where it seems to have done both, the state may
+ * have changed its form, and would be lost. */
+static bool release_added_or_dropped(const struct matcher *matcher, const char *name)
+{
+    bool added = false;
+    bool dropped = false;
+    EACH (const struct holding, holding, matcher->checkpoints->holdings)
+        added |=
+            !holding->stored && holding->kind <= PART_STATE && gr_in_same_node(holding->name, name);
+    for (uint32_t index = 0; index < matcher->snapshot->count; index++)
+        dropped |= is_left_over(matcher, index) &&
+                   gr_in_same_node(matcher->snapshot->parts[index].name, name);
+    return !(added && dropped) &&
+           gr_release_answers_for(matcher->checkpoints->record, matcher->earlier, name);
+}
+
 /* What is wrong with the holding's part, or NULL. */
 static const char *find_misfit(const struct matcher *matcher, const struct holding *holding)
 {
     struct arena *arena = &matcher->graph->context.arena;
     const struct part *part = holding->stored;
     if (!part)
-        return is_made_again(matcher, holding)
+        return is_made_again(matcher, holding) || release_added_or_dropped(matcher, holding->name)
                    ? NULL
                    : gr_format(arena, "this graph has '%s', which it lacks", holding->name);
     if (!has_same_layout(matcher->graph, holding, part))
@@ -155,7 +178,7 @@ static void check_matches(const struct matcher *matcher)
     EACH (const struct holding, holding, matcher->checkpoints->holdings)
         misfit = misfit ? misfit : find_misfit(matcher, holding);
     EACH (const struct holding, holding, matcher->checkpoints->holdings)
-        if (!misfit && holding->kind == PART_COLUMN &&
+        if (!misfit && holding->kind == PART_COLUMN && holding->stored &&
             holding->stored->array.shape[0] != stored_rows(matcher, holding->buffer->table))
             misfit = gr_format(arena, "'%s' has %u rows there, but its table has %u", holding->name,
                                holding->stored->array.shape[0],
@@ -164,10 +187,26 @@ static void check_matches(const struct matcher *matcher)
         refuse(matcher, misfit);
     for (uint32_t index = 0; index < matcher->snapshot->count; index++) {
         const struct part *part = &matcher->snapshot->parts[index];
-        if (part->kind >= PART_ROWS && part->kind <= PART_STATE && !matcher->taken[index]) {
+        if (is_left_over(matcher, index) && !release_added_or_dropped(matcher, part->name)) {
             refuse(matcher, gr_format(arena, "it holds '%s', which this graph lacks", part->name));
             return;
         }
+    }
+}
+
+/* Set-up has made a new column only for the table's first rows. */
+static void zero_new_columns(const struct matcher *matcher)
+{
+    struct arena *arena = &matcher->graph->context.arena;
+    EACH (struct holding, holding, matcher->checkpoints->holdings) {
+        if (holding->stored || holding->kind != PART_COLUMN)
+            continue;
+        struct part *zeros = NEW(arena, struct part);
+        *zeros = (struct part){PART_COLUMN, holding->name,
+                               .array = gr_holding_array(matcher->graph, holding)};
+        zeros->array.shape[0] = stored_rows(matcher, holding->buffer->table);
+        zeros->array.data = gr_alloc(arena, gr_array_bytes(&zeros->array) + 1, 1);
+        holding->stored = zeros;
     }
 }
 
@@ -218,15 +257,17 @@ static void hand_out_host_parts(const struct matcher *matcher)
     }
 }
 
-void gr_match_parts(struct checkpoints *checkpoints)
+void gr_match_parts(struct checkpoints *checkpoints, const struct earlier_run *earlier)
 {
     struct gr_graph *graph = checkpoints->runner->graph;
     const struct snapshot *snapshot = &checkpoints->resumed.snapshot;
-    struct matcher matcher = {checkpoints, graph, snapshot,
+    struct matcher matcher = {checkpoints, graph, snapshot, earlier,
                               gr_alloc(&graph->context.arena, snapshot->count, sizeof(bool))};
     for (enum likeness likeness = BY_NAME; likeness < LIKENESSES; likeness++)
         EACH (struct holding, holding, checkpoints->holdings)
             match_holding(&matcher, holding, likeness);
     check_matches(&matcher);
+    if (!graph->context.error_count)
+        zero_new_columns(&matcher);
     hand_out_host_parts(&matcher);
 }

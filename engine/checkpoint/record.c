@@ -12,6 +12,8 @@
 
 #define HASH_FORMAT "%016" PRIx64
 
+enum { MOST_GRAPH_BYTES = 1 << 20 };
+
 const char *gr_hash_text(struct arena *arena, const char *text)
 {
     return gr_format(arena, HASH_FORMAT, XXH3_64bits(text, strlen(text)));
@@ -64,7 +66,21 @@ static void record_data(struct arena *arena, struct record *record)
     record->data_hash = gr_format(arena, HASH_FORMAT, sum);
 }
 
-const struct record *gr_make_record(struct runner *runner)
+static const char *hash_release(struct arena *arena, const char *root)
+{
+    const char *folder = gr_join_path(arena, root, "graphs");
+    uint64_t hash = XXH3_64bits(GR_VERSION, strlen(GR_VERSION));
+    struct list names = gr_list_folder(arena, folder);
+    EACH (const char, name, names) {
+        const char *path = gr_join_path(arena, folder, name);
+        const struct source *source = gr_read_source(arena, path, MOST_GRAPH_BYTES);
+        if (source)
+            hash = XXH3_64bits_withSeed(source->text, source->size, hash);
+    }
+    return gr_format(arena, HASH_FORMAT, hash);
+}
+
+struct record *gr_make_record(struct runner *runner)
 {
     struct arena *arena = runner->arena;
     const struct gr_graph *graph = runner->graph;
@@ -85,6 +101,7 @@ const struct record *gr_make_record(struct runner *runner)
                         .seed = seed ? seed : "0",
                         .graph_hash = gr_hash_text(arena, graph->text),
                         .shaders_hash = gr_format(arena, HASH_FORMAT, hash_kernels(arena, graph))};
+    record->release = record->first_release = hash_release(arena, graph->context.library.root);
     record_data(arena, record);
     return record;
 }
@@ -104,6 +121,8 @@ static bool is_json_whole(const char *text)
 void gr_print_record(const struct record *record, FILE *file)
 {
     print_member("graphrun", GR_VERSION, file);
+    print_member("release", record->release, file);
+    print_member("first_release", record->first_release, file);
     print_member("slang", SLANG_VERSION, file);
     print_member("vulkan", record->vulkan, file);
     print_member("device", record->device, file);

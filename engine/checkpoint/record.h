@@ -20,11 +20,13 @@ struct record {
     const char *device, *driver, *vulkan;
     const char *seed; /* as written */
     const char *graph_hash, *shaders_hash, *data_hash;
+    /* Of the version and the shipped graphs: now, and when the run was begun. */
+    const char *release, *first_release;
     struct list data;
 };
 
 /* Once the items have been uploaded. */
-const struct record *gr_make_record(struct runner *runner);
+struct record *gr_make_record(struct runner *runner);
 const char *gr_hash_text(struct arena *arena, const char *text);
 /* The members of a JSON object, without its braces. Any thread may call it. */
 void gr_print_record(const struct record *record, FILE *file);

@@ -14,12 +14,6 @@
 
 enum { MOST_FILE_BYTES = 1 << 28 };
 
-struct restatement {
-    struct doc *doc;
-    const char *text;
-    const char *node_file; /* in place of a text: the name of this file's copy */
-};
-
 static void add_restatement(struct gr_graph *graph, struct restatement model)
 {
     struct restatement *restatement = NEW(&graph->context.arena, struct restatement);
@@ -37,11 +31,13 @@ void gr_host_restate(gr_host *host, const char *field, const char *text)
 {
     struct gr_graph *graph = host->node->graph;
     const struct doc *doc = gr_written_setting(host, field);
-    if (doc)
-        add_restatement(graph,
-                        (struct restatement){
-                            (struct doc *)doc,
-                            .text = text ? gr_format(&graph->context.arena, "%s", text) : NULL});
+    if (!doc)
+        return;
+    const char *given = gr_host_text(host, field);
+    add_restatement(graph,
+                    (struct restatement){(struct doc *)doc,
+                                         text ? gr_format(&graph->context.arena, "%s", text) : NULL,
+                                         .node = host->node, given ? given : doc->text});
 }
 
 void gr_host_give_run_folder(gr_host *host, const gr_run_folder *folder)
@@ -51,6 +47,7 @@ void gr_host_give_run_folder(gr_host *host, const gr_run_folder *folder)
         gr_host_fail(host, GR_FAILED, NULL, "it gives a run folder outside 'open', or no path");
     } else if (graph->may_run && !graph->run_folder.path) {
         graph->run_folder = *folder;
+        graph->run_folder_node = host->node;
         graph->run_folder.path = gr_format(&graph->context.arena, "%s", folder->path);
     }
 }

@@ -5,11 +5,23 @@
 
 #include "compile/graph.h"
 
+struct restatement {
+    struct doc *doc;
+    const char *text;
+    const char *node_file;        /* in place of a text: the name of this file's copy */
+    const struct host_node *node; /* that asked for the text */
+    const char *given;            /* what that node was given */
+};
+
 /* While the graph expands: `doc` named the node type in the file `path`. */
 void gr_note_use(struct gr_graph *graph, const struct doc *doc, const char *path);
 /* The last step of loading. Changes `file`, and sets the graph's text. */
 void gr_restate_graph(struct gr_graph *graph, struct doc *file);
 /* Reports its own failure. */
 bool gr_write_graph_files(struct gr_graph *graph);
+
+/* ---- command.c ---- */
+/* After a graph that was to resume a run has been refused. */
+void gr_say_how_to_resume(struct gr_graph *graph);
 
 #endif

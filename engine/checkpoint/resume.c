@@ -11,18 +11,29 @@ static const struct source *read_beside(struct gr_graph *graph, const char *name
     return gr_is_file(path) ? gr_read_source(&context->arena, path, MOST_MANIFEST_BYTES) : NULL;
 }
 
-static void leave_finished_run(struct checkpoints *checkpoints, const struct doc *run)
+/* Without a record if there is no run.json, and without a graph if graph.yaml was changed. */
+static struct earlier_run read_run(struct gr_graph *graph)
+{
+    struct context *context = &graph->context;
+    const struct source *record = read_beside(graph, "run.json");
+    const struct source *text = read_beside(graph, "graph.yaml");
+    struct earlier_run run = {graph->run_folder.path,
+                              .record = record ? gr_doc_parse(context, record) : NULL};
+    if (text && gr_same(gr_hash_text(&context->arena, text->text),
+                        gr_doc_text(gr_doc_get(run.record, "xxh3"), "graph")))
+        run.graph = gr_doc_parse(context, text);
+    return run;
+}
+
+static void leave_finished_run(struct checkpoints *checkpoints, const struct earlier_run *run)
 {
     struct gr_graph *graph = checkpoints->runner->graph;
     struct context *context = &graph->context;
     const struct record *record = checkpoints->record;
-    const struct doc *hashes = gr_doc_get(run, "xxh3");
-    const struct source *earlier = read_beside(graph, "graph.yaml");
-    const char *changed = earlier && gr_same(gr_hash_text(&context->arena, earlier->text),
-                                             gr_doc_text(hashes, "graph"))
-                              ? gr_changed_settings(context, record, earlier)
-                              : "its graph.yaml is no longer as it ran";
-    if (!changed && !gr_same(gr_doc_text(hashes, "shaders"), record->shaders_hash))
+    const char *changed = run->graph ? gr_changed_settings(context, record, run)
+                                     : "its graph.yaml is no longer as it ran";
+    if (!changed && !gr_is_from_other_release(record, run) &&
+        !gr_same(gr_doc_text(gr_doc_get(run->record, "xxh3"), "shaders"), record->shaders_hash))
         changed = "its kernels were different";
     if (changed)
         gr_fatal(context, "other-graph", NOWHERE, "%s holds the results of another run: %s",
@@ -73,22 +84,26 @@ static bool find_checkpoint(struct checkpoints *checkpoints)
     return false;
 }
 
-static void tell_changes(const struct checkpoints *checkpoints)
+static const struct doc *graph_of(struct context *context, const struct stored_checkpoint *stored)
 {
-    struct context *context = &checkpoints->runner->graph->context;
-    const struct stored_checkpoint *stored = &checkpoints->resumed;
-    const char *changes[] = {NULL,
-                             gr_changed_means(context, checkpoints->record, stored->manifest)};
     for (uint32_t i = 0; i < stored->snapshot.count; i++) {
         const struct part *part = &stored->snapshot.parts[i];
-        if (part->kind != PART_GRAPH || changes[0])
+        if (part->kind != PART_GRAPH)
             continue;
         size_t size = gr_array_bytes(&part->array);
-        struct source *earlier = NEW(&context->arena, struct source);
-        *earlier = (struct source){stored->path,
-                                   gr_copy_text(&context->arena, part->array.data, size), size};
-        changes[0] = gr_changed_settings(context, checkpoints->record, earlier);
+        struct source *text = NEW(&context->arena, struct source);
+        *text = (struct source){stored->path, gr_copy_text(&context->arena, part->array.data, size),
+                                size};
+        return gr_doc_parse(context, text);
     }
+    return NULL;
+}
+
+static void tell_changes(struct context *context, const struct record *record,
+                         const struct earlier_run *earlier)
+{
+    const char *changes[] = {gr_changed_settings(context, record, earlier),
+                             gr_changed_means(context, record, earlier)};
     for (size_t i = 0; i < COUNT_OF(changes); i++)
         if (changes[i])
             gr_say(context->library.log, GR_WARNING, "changed-since", NOWHERE,
@@ -100,11 +115,14 @@ static void take_up_checkpoint(struct checkpoints *checkpoints)
     struct gr_graph *graph = checkpoints->runner->graph;
     struct context *context = &graph->context;
     const struct stored_checkpoint *stored = &checkpoints->resumed;
-    gr_require_same_run(context, checkpoints->record, stored->manifest, stored->path);
+    const struct earlier_run earlier = {stored->path, stored->manifest, graph_of(context, stored)};
+    gr_require_same_run(context, checkpoints->record, &earlier);
     if (!context->error_count)
-        gr_match_parts(checkpoints);
-    tell_changes(checkpoints);
+        gr_match_parts(checkpoints, &earlier);
+    tell_changes(context, checkpoints->record, &earlier);
     gr_stop_if_errors(context);
+    const char *first_release = gr_doc_text(stored->manifest, "first_release");
+    checkpoints->record->first_release = first_release ? first_release : "unknown";
     uint32_t step = checkpoints->last_step = stored->snapshot.step;
     graph->steering.facts[GR_QUERY_FIRST_STEP] = step;
     graph->steering.facts[GR_QUERY_STEPS_DONE] = step;
@@ -115,32 +133,30 @@ static void take_up_checkpoint(struct checkpoints *checkpoints)
            step, graph->steps, stored->path);
 }
 
-gr_status gr_find_resumption(struct checkpoints *checkpoints)
+void gr_find_resumption(struct checkpoints *checkpoints)
 {
     struct gr_graph *graph = checkpoints->runner->graph;
     struct context *context = &graph->context;
     const gr_run_folder *folder = &graph->run_folder;
-    const struct source *source = folder->results ? read_beside(graph, "run.json") : NULL;
-    const struct doc *run = source ? gr_doc_parse(context, source) : NULL;
+    const struct earlier_run run = folder->results ? read_run(graph) : (struct earlier_run){0};
     bool finished =
-        folder->results == GR_ALL_RESULTS && gr_same(gr_doc_text(run, "status"), "finished");
+        folder->results == GR_ALL_RESULTS && gr_same(gr_doc_text(run.record, "status"), "finished");
     if (!finished && find_checkpoint(checkpoints)) {
         take_up_checkpoint(checkpoints);
-        return GR_OK;
+        return;
     }
     /* Only the run that made the results may replace them. */
-    if (folder->results && !run)
+    if (folder->results && !run.record)
         gr_fatal(context, "other-graph", NOWHERE,
                  "cannot resume: %s holds results, but neither a checkpoint nor run.json",
                  folder->path);
-    if (run)
-        gr_require_same_run(context, checkpoints->record, run, folder->path);
+    if (run.record)
+        gr_require_same_run(context, checkpoints->record, &run);
     gr_stop_if_errors(context);
     if (finished)
-        leave_finished_run(checkpoints, run);
+        leave_finished_run(checkpoints, &run);
     else
         gr_say(context->library.log, GR_NOTE, "afresh", NOWHERE,
                "there is no checkpoint to resume in %s, so the run starts afresh%s", folder->path,
                folder->results ? ", and will replace its results" : "");
-    return GR_OK;
 }

@@ -190,6 +190,7 @@ struct section {
 struct gr_graph {
     struct context context;
     struct expr_pool exprs;
+    const struct doc *file; /* with `extends` and overrides applied */
     const char *text;
     const struct instance *root; /* the nodes as the file has them: see expand/expand.h */
     uint32_t steps;
@@ -204,6 +205,7 @@ struct gr_graph {
     uint64_t max_device_bytes; /* 0: no limit */
 
     gr_run_folder run_folder;                           /* without a path, nothing is kept */
+    const struct host_node *run_folder_node;            /* that gave it */
     struct list restatements, files;                    /* see checkpoint/rerun.c */
     double earlier_step_seconds, earlier_total_seconds; /* of the run that this one resumes */
     bool deterministic;

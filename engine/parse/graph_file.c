@@ -84,7 +84,7 @@ static struct doc *merge(struct context *context, const struct doc *base, struct
     return merged;
 }
 
-static bool has_word(const char *text, const char *word)
+bool gr_has_word(const char *text, const char *word)
 {
     for (const char *at = text ? strstr(text, word) : NULL; at && *at; at = strstr(at + 1, word)) {
         unsigned char before = at > text ? (unsigned char)at[-1] : ' ';
@@ -98,7 +98,7 @@ static bool has_word(const char *text, const char *word)
 static bool mentions(const struct doc *doc, const struct doc *parameter)
 {
     if (doc != parameter &&
-        (has_word(doc->text, parameter->key) || has_word(doc->key, parameter->key)))
+        (gr_has_word(doc->text, parameter->key) || gr_has_word(doc->key, parameter->key)))
         return true;
     EACH (const struct doc, child, doc->children)
         if (mentions(child, parameter))

@@ -19,5 +19,7 @@ void gr_read_search_folders(struct context *context, const struct doc *graph);
 
 /* Whether the engine reads this parameter itself. */
 bool gr_is_engine_parameter(const char *name);
+/* Whether a text, which may be NULL, has the word as a whole name. */
+bool gr_has_word(const char *text, const char *word);
 
 #endif

@@ -1,6 +1,7 @@
 /* A run from start to end: prepare the device, go through the phases, clean up. */
 #include "base/files.h"
 #include "checkpoint/checkpoints.h"
+#include "checkpoint/rerun.h"
 #include "kernel/ports.h"
 #include "profile/profile.h"
 #include "run/desk.h"
@@ -182,6 +183,8 @@ gr_status gr_with_runner(struct gr_graph *graph, const gr_run_params *params, gr
                             .device.log = graph->context.library.log, .stats.host_core_share = NAN};
     gr_status status =
         gr_guard(&graph->context, prepare_and_work, &(struct task){&runner, work, argument});
+    if (status == GR_BAD_INPUT && runner.checkpoints && !runner.checkpoints->accepted)
+        gr_say_how_to_resume(graph);
     if (stats)
         *stats = gr_current_stats(&runner);
     clean_up(&runner);

@@ -301,6 +301,53 @@ static void names_inside_a_node_may_change_between_releases(void **state)
     attempt(test, graph, "out", "resume=true", GR_BAD_INPUT, "cols.one");
 }
 
+static void stop_under_another_release(harness *test, const char *graph, const char *out)
+{
+    attempt(test, graph, out, "stop_at=9", GR_OK, "");
+    rewrite_manifest(test, checkpoint_file(test, out, 10), "release\": \"", "release\": \"old");
+}
+
+static void another_release_may_add_or_drop_state_but_not_change_its_form(void **state)
+{
+    harness *test = *state;
+    const char *graph =
+        RESUMABLE TRIPWIRE "  own:  {use: extra, table: table}\n"
+                           "  sink: {use: capture, name: last, input: own.last, when: final}\n";
+    const char *head = "version: 1\nparams: {table: required}\n";
+    const char *one = harness_format(test,
+                                     "%snodes: {a: {use: columns, table: $table}}\n"
+                                     "outputs: {last: a.copied}\n",
+                                     head);
+    const char *two = harness_format(test,
+                                     "%snodes: {a: {use: columns, table: $table},\n"
+                                     "  b: {use: columns, table: $table, when: {until: 1}}}\n"
+                                     "outputs: {last: b.copied}\n",
+                                     head);
+    harness_write(test, "extra.yaml", two);
+    stop_under_another_release(test, graph, "dropped");
+    harness_write(test, "extra.yaml", one);
+    attempt(test, graph, "whole", "", GR_OK, "");
+    size_t rows = array_count(harness_captured(test, "last"));
+    attempt(test, graph, "dropped", "resume=true", GR_OK, "resuming at step 10");
+    require_same_results(test, "whole", "dropped");
+
+    stop_under_another_release(test, graph, "changed");
+    rewrite_manifest(test, checkpoint_file(test, "changed", 10), "own/a.wide\", \"type\": \"uint2",
+                     "own/a.old\", \"type\": \"float2");
+    attempt(test, graph, "changed", "resume=true", GR_BAD_INPUT, "it holds 'own/a.old'");
+
+    attempt(test, graph, "same-release", "stop_at=9", GR_OK, "");
+    stop_under_another_release(test, graph, "added");
+    harness_write(test, "extra.yaml", two);
+    attempt(test, graph, "same-release", "resume=true", GR_BAD_INPUT, "this graph has 'own/b.");
+    attempt(test, graph, "added", "resume=true", GR_OK, "resuming at step 10");
+    require_same_results(test, "whole", "added");
+    const gr_array *added = harness_captured(test, "last");
+    assert_int_equal(array_count(added), rows);
+    for (size_t i = 0; i < rows; i++)
+        assert_int_equal(((const uint32_t *)added->data)[i], 0);
+}
+
 static void only_their_own_run_replaces_results(void **state)
 {
     harness *test = *state;
@@ -373,6 +420,7 @@ int main(void)
         RESUMABLE_TEST(another_run_is_refused_by_its_difference_and_changes_nothing),
         RESUMABLE_TEST(another_setting_is_named_and_goes_on),
         RESUMABLE_TEST(names_inside_a_node_may_change_between_releases),
+        RESUMABLE_TEST(another_release_may_add_or_drop_state_but_not_change_its_form),
         RESUMABLE_TEST(only_their_own_run_replaces_results),
         RESUMABLE_TEST(each_hash_of_the_record_follows_its_own_subject),
     };

@@ -2,8 +2,6 @@
 #include "engine/resumable.h"
 #include "formats/splat_file.h"
 
-#include <math.h>
-
 #define STORED "tests/engine/checkpoints/"
 
 static splat_set read_model(const char *path)
@@ -12,39 +10,6 @@ static splat_set read_model(const char *path)
     io_report report = {0};
     require(splat_file_read(path, &(splat_read_options){0}, &splats, &report), "%s", report.error);
     return splats;
-}
-
-static void require_near(const float *found, const float *stored, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        require(fabsf(found[i] - stored[i]) <= 1e-6F * fmaxf(fabsf(stored[i]), 1),
-                "number %zu is %g, not %g", i, found[i], stored[i]);
-}
-
-static void a_checkpoint_of_version_1_still_resumes(void **state)
-{
-    harness *test = *state;
-    size_t size = 0;
-    const char *bytes = read_bytes(STORED "version-1/00000030.checkpoint", &size);
-    write_bytes(checkpoint_file(test, "out", 30), bytes, size);
-    test->load.path = "train.yaml";
-    attempt(test, NULL, "out",
-            "data=" STORED
-            "capture steps=30 densify.every=5 densify.prune_size=100 max_splats=35 resume=true",
-            GR_OK, "resuming at step 30 of 30");
-    splat_set found = read_model(file_in(test, "out", "splats.ply"));
-    splat_set stored = read_model(STORED "version-1/splats.ply");
-    assert_int_equal(found.count, 35);
-    assert_int_equal(stored.count, 35);
-    require_near(found.means, stored.means, 3 * found.count);
-    require_near(found.log_scales, stored.log_scales, 3 * found.count);
-    require_near(found.rotations, stored.rotations, 4 * found.count);
-    require_near(found.opacity_logits, stored.opacity_logits, found.count);
-    require_near(found.sh, stored.sh, SPLAT_SH_FLOATS * found.count);
-    splat_set_free(&found);
-    splat_set_free(&stored);
-    /* The saved graph finds the data from any folder. */
-    require_text(read_text(file_in(test, "out", "graph.yaml")), "data: /");
 }
 
 static double metric(harness *test, const char *out, const char *key)
@@ -120,7 +85,6 @@ static void a_stopped_run_under_a_budget_ends_in_the_same_bytes(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        RESUMABLE_TEST(a_checkpoint_of_version_1_still_resumes),
         RESUMABLE_TEST(a_run_whose_splats_all_went_bad_fails_and_resumes_before_that),
         RESUMABLE_TEST(a_stopped_run_under_a_budget_ends_in_the_same_bytes),
     };

@@ -1,0 +1,63 @@
+/* The command that resumes a run from its own graph.yaml, for when another graph cannot. */
+#include "base/files.h"
+#include "checkpoint/rerun.h"
+
+#include <string.h>
+
+/* As one word of a shell's. */
+static const char *quoted(struct arena *arena, const char *text)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+    if (!text[strspn(text, plain)])
+        return text;
+    const char *word = "'";
+    for (const char *quote = NULL; (quote = strchr(text, '\'')); text = quote + 1)
+        word = gr_format(arena, "%s%.*s'\\''", word, (int)(quote - text), text);
+    return gr_format(arena, "%s%s'", word, text);
+}
+
+/* What an argument calls a part of `doc`, such as "out" or "group.node.path"; or NULL. */
+static const char *name_within(struct arena *arena, const struct doc *doc, const struct doc *part)
+{
+    if (!doc || doc->kind != DOC_MAPPING)
+        return NULL;
+    EACH (const struct doc, child, doc->children) {
+        if (child == part)
+            return child->key;
+        const char *rest = name_within(arena, child, part);
+        if (rest)
+            return gr_same(child->key, "nodes") || gr_same(child->key, "params")
+                       ? rest
+                       : gr_format(arena, "%s.%s", child->key, rest);
+    }
+    return NULL;
+}
+
+static void advise(void *argument)
+{
+    struct gr_graph *graph = argument;
+    struct arena *arena = &graph->context.arena;
+    const char *saved = gr_join_path(arena, graph->run_folder.path, "graph.yaml");
+    if (!gr_is_file(saved) || gr_same_file(saved, graph->file->place.source->path) ||
+        !gr_is_file(gr_join_path(arena, graph->run_folder.path, "run.json")))
+        return;
+    const char *command = quoted(arena, saved);
+    /* What the folder's node keeps out of the saved graph has to be given again. */
+    EACH (const struct restatement, restatement, graph->restatements) {
+        bool left_out = restatement->node == graph->run_folder_node &&
+                        !gr_same(restatement->given, restatement->text);
+        const char *name = left_out ? name_within(arena, graph->file, restatement->doc) : NULL;
+        if (name)
+            command = gr_format(arena, "%s %s", command,
+                                quoted(arena, gr_format(arena, "%s=%s", name, restatement->given)));
+    }
+    gr_say(graph->context.library.log, GR_NOTE, "saved-graph", NOWHERE,
+           "this resumes the run as it was begun: graphrun %s", command);
+}
+
+void gr_say_how_to_resume(struct gr_graph *graph)
+{
+    if (graph->run_folder.resume)
+        gr_catch(&graph->context.arena, advise, graph);
+}
