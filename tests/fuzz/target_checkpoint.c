@@ -40,17 +40,22 @@ static gr_status resume(void *argument)
     struct record record = {from->graph, "device", "driver", .seed = "0", .shaders_hash = "0"};
     gr_push(&context->arena, &record.data,
             &(struct data_record){"splats/file.means", &items, "1", "0"});
-    gr_changed_means(context, &record, stored->manifest);
+    checkpoints.record = &record;
+    struct earlier_run earlier = {.path = stored->path, .record = stored->manifest};
+    gr_changed_means(context, &record, &earlier);
     for (uint32_t i = 0; i < stored->snapshot.count; i++) {
         const struct part *part = &stored->snapshot.parts[i];
         size_t size = gr_array_bytes(&part->array);
         /* The copy shows the sanitizer whether the part lies within the file. */
-        struct source copy = {"part", gr_copy_text(&context->arena, part->array.data, size), size};
+        struct source *copy = NEW(&context->arena, struct source);
+        *copy =
+            (struct source){"part", gr_copy_text(&context->arena, part->array.data, size), size};
         if (part->kind == PART_GRAPH)
-            gr_changed_settings(context, &record, &copy);
+            earlier.graph = gr_doc_parse(context, copy);
     }
-    gr_match_parts(&checkpoints);
-    gr_require_same_run(context, &record, stored->manifest, stored->path);
+    gr_changed_settings(context, &record, &earlier);
+    gr_match_parts(&checkpoints, &earlier);
+    gr_require_same_run(context, &record, &earlier);
     return GR_OK;
 }
 
