@@ -7,7 +7,7 @@ params:
   export: null         # beside splats.ply: spz, splat or compressed.ply, or several with commas
   steps: "if(given(data), 30000, 500)"
   downscale: 1
-  masks: null          # a folder of masks: black means ignore
+  masks: null          # a folder of masks, in which black means ignore, or none; without it, the capture's own
   alpha: transparent   # what a photo's own alpha means: transparent or ignore
   test_every: null     # holds out every Nth view; 0: none; without it, the capture's own split or every 8th
   start: auto          # the first splats: points, depth, stereo or random; auto takes the first there is

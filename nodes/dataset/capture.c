@@ -5,6 +5,7 @@
 #include "dataset/frame.h"
 #include "dataset/mask.h"
 #include "dataset/observations.h"
+#include "dataset/reduced.h"
 #include "dataset/source.h"
 #include "dataset/strays.h"
 #include "dataset/transparency.h"
@@ -82,8 +83,8 @@ static bool load(const capture_params *params, const capture_place *place, scene
     view_names_sort(capture);
     undistort_check(capture, report);
     return view_names_check(capture, report) && duplicates_merge(capture, report) &&
+           reduced_check(params, capture, report) && mask_find_all(params, capture, report) &&
            (capture->ignores_alpha || transparency_detect(capture, report)) &&
-           (!params->masks || mask_find_all(params, capture, report)) &&
            (!params->depth_folder || depth_find_all(params, capture, report)) &&
            fit_frame(capture, report) &&
            (params->keep_strays || params->photos_optional || strays_find(capture, report)) &&
@@ -114,7 +115,11 @@ void capture_free(scene_capture *capture)
     for (size_t i = 0; i < capture->view_count; i++) {
         free(capture->views[i].name);
         free(capture->views[i].photo_path);
+        free(capture->views[i].original_path);
+        free(capture->views[i].alpha_path);
+        free(capture->views[i].named_mask);
         free(capture->views[i].mask_path);
+        free(capture->views[i].exclusion_path);
         free(capture->views[i].depth_path);
         free(capture->views[i].seen_points);
     }

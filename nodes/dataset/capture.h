@@ -15,7 +15,11 @@ enum { CAPTURE_GREY = 128 }; /* the level of a point whose colour is unknown */
 typedef struct capture_view {
     char *name;            /* the photo's relative path */
     char *photo_path;      /* NULL in the sample, or where a missing photo is allowed */
+    char *original_path;   /* what the photo is a reduced copy of; or NULL */
+    char *alpha_path;      /* the photo's alpha as a picture of its own; or NULL */
+    char *named_mask;      /* the path that the capture's file gives for the mask; or NULL */
     char *mask_path;       /* or NULL */
+    char *exclusion_path;  /* a mask in which non-zero hides; or NULL */
     char *depth_path;      /* or NULL */
     double rotation[3][3]; /* world to camera */
     double position[3];
@@ -25,10 +29,14 @@ typedef struct capture_view {
     uint32_t *seen_points;      /* indices into the capture's points; only with `observe` */
     size_t seen_count;
     view_listing listed;
-    bool is_reduced; /* its photo comes from images_N, and so is downscaled already */
-    bool has_alpha;  /* its photo's file has the channel */
-    bool is_far;     /* from the other cameras, so that it does not count for the frame */
-    bool is_stray;   /* far, and with a pose that must be wrong: in neither split */
+    /* EXIF orientations, or 0: the photo's tag, and what is applied to the photo */
+    uint32_t photo_tag, photo_turn;
+    bool has_upright_mask; /* it was drawn on the photo as its tag turns it */
+    bool is_reduced;       /* it has the size of a copy in images_N, and so is downscaled already */
+    bool is_converted;     /* its photo is not sRGB */
+    bool has_alpha;        /* its photo's file has the channel */
+    bool is_far;           /* from the other cameras, so that it does not count for the frame */
+    bool is_stray;         /* far, and with a pose that must be wrong: in neither split */
 } capture_view;
 
 typedef struct capture_point {
@@ -50,13 +58,14 @@ typedef struct scene_capture {
     size_t duplicate_points; /* how many were merged away */
     bool ignores_alpha;      /* the photos' own alpha is a mask */
     bool is_transparent;     /* it is not, and some have it */
+    bool has_revised_photos; /* the first release gave other pixels for these files */
 } scene_capture;
 
 typedef struct capture_params {
-    const char *folder;       /* or a .json file in it; NULL: the sample */
-    const char *masks;        /* a folder, inside `folder` or as given; or NULL */
-    uint32_t downscale;       /* 0 counts as 1 */
-    bool photos_optional;     /* keep views whose photo is missing */
+    const char *folder;   /* or a .json file in it; NULL: the sample */
+    const char *masks;    /* a folder or file, inside `folder` or as given; "none"; NULL: its own */
+    uint32_t downscale;   /* 0 counts as 1 */
+    bool photos_optional; /* keep views whose photo is missing */
     const char *depth_folder; /* like `masks` */
     double depth_unit;        /* 0: the capture's own, or else the format's usual one */
     bool observe;             /* find the points that each view sees */

@@ -1,6 +1,7 @@
 /* A view's photo and depth, at the view's size and undistorted. */
 #include "dataset/depth.h"
 #include "dataset/mask.h"
+#include "dataset/photos.h"
 #include "dataset/source.h"
 #include "dataset/transparency.h"
 #include "dataset/undistort.h"
@@ -18,8 +19,7 @@ static bool allocate(rgba_image *image, io_report *report)
 static bool resize_and_mask(const capture_view *view, const rgba_image *photo,
                             const rgba_image *target, io_report *report)
 {
-    return image_resize(photo, target, report) &&
-           (!view->mask_path || mask_apply(view->mask_path, target, report));
+    return image_resize(photo, target, report) && mask_apply(view, target, report);
 }
 
 /* Interpolating blurs, so it happens above the target's size where the photo allows. More than
@@ -57,7 +57,10 @@ bool capture_image(const scene_capture *capture, size_t index, uint8_t *rgba, io
     if (!view->photo_path)
         return FAIL(report, "the view %s has no photo", view->name);
     rgba_image photo;
-    if (!image_read(view->photo_path, &photo, report))
+    bool is_pinhole = distortion_is_none(&view->distortion);
+    const uint32_t needed[2] = {(is_pinhole ? 1 : 2) * view->size[0],
+                                (is_pinhole ? 1 : 2) * view->size[1]};
+    if (!photo_read(view, needed, &photo, report))
         return false;
     if (view->has_alpha && capture->is_transparent)
         transparency_flatten(&photo);
@@ -75,10 +78,10 @@ bool capture_opacity(const scene_capture *capture, size_t index, uint8_t *opacit
     if (!view.has_alpha)
         return true;
     rgba_image photo;
-    if (!image_read(view.photo_path, &photo, report))
+    if (!photo_read(&view, NULL, &photo, report))
         return false;
     transparency_extract(&photo);
-    view.mask_path = NULL;
+    view.mask_path = view.exclusion_path = NULL;
     rgba_image fitted = {view.size[0], view.size[1], NULL};
     bool ok = allocate(&fitted, report) && fit(&view, &photo, &fitted, report);
     for (size_t y = 0; ok && y < fitted.height; y++)

@@ -1,4 +1,5 @@
 /* The `dataset` node: a capture's views, split into training and test, and its points. */
+#include "dataset/mask.h"
 #include "dataset/start.h"
 #include "dataset/summary.h"
 #include "dataset/view_items.h"
@@ -19,6 +20,19 @@ typedef struct dataset_state {
     char *photo_folder;
 } dataset_state;
 
+/* Revision 1 finds masks unasked, converts colours, and checks reduced copies. */
+static void revise_pictures(gr_host *host, const dataset_state *state)
+{
+    static const char *const items[] = {"image", "opacity", "test.image", "test.opacity"};
+    const scene_capture *capture = &state->capture;
+    bool revised = capture->has_revised_photos;
+    for (size_t i = 0; i < capture->view_count; i++)
+        revised |= capture->views[i].is_converted;
+    for (size_t i = 0; i < sizeof items / sizeof *items; i++)
+        gr_host_revise_items(host, items[i], 1, revised);
+    gr_host_revise_items(host, "points", 1, revised && state->start.kind != START_POINTS);
+}
+
 static void give_all(gr_host *host, dataset_state *state, const capture_params *params)
 {
     const scene_capture *capture = &state->capture;
@@ -28,6 +42,7 @@ static void give_all(gr_host *host, dataset_state *state, const capture_params *
         host, "points",
         &(gr_array){
             "Point", sizeof(splat_point), 1, {(uint32_t)state->start.count}, state->start.points});
+    revise_pictures(host, state);
 
     gr_host_give_number(host, "views", state->train.count);
     gr_host_give_number(host, "test.views", state->test.count);
@@ -109,7 +124,7 @@ static bool companion_path(gr_host *host, const char *field, const char *capture
     const char *name = gr_host_text(host, field);
     io_report report = node_report(host);
     char *inside = capture && name ? report_format(&report, "%s/%s", capture, name) : NULL;
-    bool outside = inside && !folder_exists(inside);
+    bool outside = inside && !folder_exists(inside) && !file_exists(inside) && !mask_is_off(name);
     free(inside);
     return (outside ? node_input_path : node_path)(host, field, path);
 }
@@ -170,7 +185,8 @@ static const gr_field fields[] = {
     {"path", GR_FIELD_TEXT,
      "a folder with a COLMAP model or transforms.json, or a .json file; absent: the sample",
      .optional = true},
-    {"masks", GR_FIELD_TEXT, "a folder of masks, inside `path` or as given; non-zero means keep",
+    {"masks", GR_FIELD_TEXT,
+     "a folder of masks or one for all views, inside `path` or as given; none; absent: its own",
      .optional = true},
     {"depth_folder", GR_FIELD_TEXT, "a folder of depth maps, inside `path` or as given",
      .optional = true},

@@ -1,81 +1,92 @@
 #include "dataset/mask.h"
 
-#include "dataset/companion.h"
-#include "formats/file.h"
-
 #include <stdlib.h>
 
-static bool find_in(file_finder *finder, const char *folder, scene_capture *capture,
-                    io_report *report)
+/* A mask of black and white that was compressed, resized or feathered has more levels than this. */
+enum { CLEAN_LEVELS = 8 };
+
+/* The least level that counts as set. Exact levels may be labels, of which any but 0 does. */
+static unsigned least_set(const size_t counts[256], bool is_lossy, bool may_be_noisy)
 {
-    static const char *const extensions[] = {".png", NULL};
-    size_t found = 0;
-    size_t turned = 0;
-    for (size_t i = 0; i < capture->view_count; i++) {
-        capture_view *view = &capture->views[i];
-        rgba_image mask;
-        if (!companion_find(finder, folder, view->name, extensions, &view->mask_path, report))
-            return false;
-        if (!view->mask_path)
-            continue;
-        if (!image_read_size(view->mask_path, &mask, report))
-            return false;
-        found++;
-        turned += ((double)mask.width - mask.height) * ((double)view->size[0] - view->size[1]) < 0;
+    unsigned peak = 0;
+    unsigned levels = 0;
+    size_t quarters[4] = {0};
+    for (unsigned level = 0; level < 256; level++) {
+        peak = counts[level] ? level : peak;
+        levels += counts[level] > 0;
+        quarters[level / 64] += counts[level];
     }
-    const char *name = capture->views[0].name;
-    if (!found)
-        report_warning(report, "%s has no mask for any view, such as %s.png or %.*s.png", folder,
-                       name, (int)path_stem_length(name), name);
-    if (turned)
-        report_warning(report,
-                       "%s: %zu of %zu masks have their photo's width and height swapped (EXIF "
-                       "orientation?); they are stretched to fit, not rotated",
-                       folder, turned, found);
-    return true;
+    bool is_noisy = may_be_noisy && levels > CLEAN_LEVELS && quarters[0] &&
+                    quarters[1] + quarters[2] < quarters[3];
+    return is_lossy || is_noisy ? peak / 2 + 1 : 1;
 }
 
-bool mask_find_all(const capture_params *params, scene_capture *capture, io_report *report)
+/* Only black has none. */
+static uint8_t brightness(const uint8_t *pixel)
 {
-    char *folder = companion_folder(params->folder, params->masks, "masks", "masks", report);
-    file_finder finder = {0};
-    bool ok = folder && find_in(&finder, folder, capture, report);
-    finder_free(&finder);
-    free(folder);
-    return ok;
+    return (uint8_t)((77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2] + 255) >> 8);
 }
 
-static bool is_black(const uint8_t *pixel)
+/* Leaves an opaque picture with 255 in the red of kept pixels and 0 in that of the others. */
+static void threshold(const rgba_image *mask, const image_header *header, bool set_hides)
 {
-    return !(pixel[0] | pixel[1] | pixel[2]);
-}
-
-/* Leaves 255 in the red of kept pixels and 0 in that of the others. */
-static void threshold(const rgba_image *mask)
-{
-    uint8_t *end = mask->pixels + (size_t)mask->width * mask->height * 4;
-    bool all_black = true;
-    bool opaque = true;
-    for (const uint8_t *pixel = mask->pixels; pixel < end; pixel += 4) {
-        all_black &= is_black(pixel);
-        opaque &= pixel[3] == 255;
-    }
-    bool drawn_in_alpha = all_black && !opaque;
+    size_t count = (size_t)mask->width * mask->height;
+    uint8_t *end = mask->pixels + 4 * count;
+    size_t shades[256] = {0};
+    size_t alphas[256] = {0};
+    bool is_grey = true;
     for (uint8_t *pixel = mask->pixels; pixel < end; pixel += 4) {
-        pixel[0] = pixel[3] && (drawn_in_alpha || !is_black(pixel)) ? 255 : 0;
+        is_grey &= abs(pixel[0] - pixel[1]) < 32 && abs(pixel[2] - pixel[1]) < 32;
+        pixel[0] = brightness(pixel);
+        shades[pixel[0]]++;
+        if (header->has_alpha)
+            alphas[pixel[3]]++;
+    }
+    bool drawn_in_alpha = shades[0] == count && header->has_alpha && alphas[255] < count;
+    unsigned least_shade = drawn_in_alpha ? 0 : least_set(shades, header->is_lossy, is_grey);
+    unsigned least_alpha = least_set(alphas, false, true);
+    for (uint8_t *pixel = mask->pixels; pixel < end; pixel += 4) {
+        bool is_set = pixel[0] >= least_shade && pixel[3] >= least_alpha;
+        pixel[0] = is_set != set_hides ? 255 : 0;
         pixel[3] = 255;
     }
 }
 
-bool mask_apply(const char *path, const rgba_image *image, io_report *report)
+static bool is_on_its_side(const capture_view *view, const image_header *mask)
+{
+    return ((double)mask->width - mask->height) * ((double)view->size[0] - view->size[1]) < 0;
+}
+
+/* The orientation that lays a mask on the view's photo, or 0. A mask was drawn on the photo either
+ * as stored or upright, and at a quarter turn its sides tell which. */
+static uint32_t find_turn(const capture_view *view, const image_header *mask)
+{
+    if (is_on_its_side(view, mask))
+        return view->photo_turn >= 5    ? view->photo_turn
+               : view->photo_tag >= 5   ? image_inverse_orientation(view->photo_tag)
+               : mask->orientation >= 5 ? mask->orientation
+                                        : 0;
+    if (mask->orientation >= 5 || view->photo_tag >= 5)
+        return 0;
+    if (mask->orientation == view->photo_tag)
+        return view->photo_turn;
+    if (mask->orientation > 1)
+        return mask->orientation;
+    return view->has_upright_mask && view->photo_turn <= 1 ? view->photo_tag : 0;
+}
+
+static bool apply_file(const capture_view *view, const char *path, bool set_hides,
+                       const rgba_image *image, io_report *report)
 {
     rgba_image mask;
-    if (!image_read_levels(path, &mask, &(image_header){0}, report))
+    image_header header;
+    if (!image_read_levels(path, &mask, &header, report))
         return false;
-    threshold(&mask);
+    threshold(&mask, &header, set_hides);
     size_t count = (size_t)image->width * image->height;
     rgba_image kept = {image->width, image->height, report_calloc(report, count, 4)};
-    bool ok = kept.pixels && image_resize(&mask, &kept, report);
+    bool ok = kept.pixels && image_orient(&mask, find_turn(view, &header), report) &&
+              image_resize(&mask, &kept, report);
     for (size_t i = 0; ok && i < count; i++) {
         uint8_t *alpha = &image->pixels[4 * i + 3];
         *alpha = (uint8_t)((*alpha * kept.pixels[4 * i] + 127) / 255);
@@ -83,4 +94,65 @@ bool mask_apply(const char *path, const rgba_image *image, io_report *report)
     image_free(&kept);
     image_free(&mask);
     return ok;
+}
+
+bool mask_apply(const capture_view *view, const rgba_image *image, io_report *report)
+{
+    return (!view->mask_path || apply_file(view, view->mask_path, false, image, report)) &&
+           (!view->exclusion_path || apply_file(view, view->exclusion_path, true, image, report));
+}
+
+/* Sets `upright` where the mask proves to be so on a photo that is not. */
+static bool check_shape(const capture_view *view, const char *path, bool *upright,
+                        io_report *report)
+{
+    image_header mask;
+    if (!path)
+        return true;
+    if (!image_read_header(path, &mask, report))
+        return false;
+    if (!is_on_its_side(view, &mask))
+        return true;
+    *upright |= view->photo_tag >= 5 && !view->photo_turn;
+    return find_turn(view, &mask) ||
+           FAIL(report,
+                "%s is %ux%u, which is its photo's shape on its side, and no EXIF orientation says "
+                "which way to turn it; rotate it, or give masks=none",
+                path, mask.width, mask.height);
+}
+
+/* Usually the first view settles it. */
+static bool check_something_is_kept(const scene_capture *capture, io_report *report)
+{
+    enum { SIDE = 256 };
+    rgba_image probe = {SIDE, SIDE, report_calloc(report, (size_t)SIDE * SIDE, 4)};
+    bool ok = probe.pixels != NULL;
+    bool kept = false;
+    for (size_t i = 0; ok && !kept && i < capture->view_count; i++) {
+        for (size_t pixel = 0; pixel < (size_t)SIDE * SIDE; pixel++)
+            probe.pixels[4 * pixel + 3] = 255;
+        ok = mask_apply(&capture->views[i], &probe, report);
+        for (size_t pixel = 0; pixel < (size_t)SIDE * SIDE; pixel++)
+            kept |= probe.pixels[4 * pixel + 3] > 0;
+    }
+    image_free(&probe);
+    const capture_view *view = capture->views;
+    return ok && (kept || FAIL(report,
+                               "the masks, such as %s, hide every pixel of every view; mend them, "
+                               "or give masks=none",
+                               view->mask_path ? view->mask_path : view->exclusion_path));
+}
+
+bool mask_check_all(scene_capture *capture, io_report *report)
+{
+    bool upright = false;
+    capture_view *end = capture->views + capture->view_count;
+    for (const capture_view *view = capture->views; view < end; view++)
+        if (!check_shape(view, view->mask_path, &upright, report) ||
+            !check_shape(view, view->exclusion_path, &upright, report))
+            return false;
+    /* Whatever drew some masks on the upright photos drew those of half-turned ones so too. */
+    for (capture_view *view = capture->views; view < end; view++)
+        view->has_upright_mask = upright;
+    return check_something_is_kept(capture, report);
 }

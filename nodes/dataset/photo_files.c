@@ -1,8 +1,9 @@
 /* Where photos lie on the disk. */
+#include "dataset/mask.h"
 #include "dataset/photos.h"
 #include "formats/file.h"
-#include "formats/image.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <limits.h>
 #include <math.h>
@@ -10,36 +11,156 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *const extensions[] = {".png", ".jpg", ".jpeg", ".webp", ".npy"};
-enum { PHOTO_EXTENSIONS = 4, ALL_EXTENSIONS = 5 };
+const char *const photo_extensions[] = {".png",  ".jpg",  ".jpeg", ".webp", ".tif", ".tiff",
+                                        ".heic", ".heif", ".hif",  ".avif", NULL};
+
+static const char images[] = "images/";
+
+static bool is_photo_name(const char *name)
+{
+    for (const char *const *extension = photo_extensions; *extension; extension++)
+        if (strcasecmp(name + path_stem_length(name), *extension) == 0)
+            return true;
+    return false;
+}
+
+/* Not the number of frame.0001. */
+static bool has_extension(const char *path)
+{
+    const char *extension = path + path_stem_length(path);
+    return *extension && isalpha((unsigned char)extension[1]) && strlen(extension) <= 5;
+}
+
+static bool find_exactly(photo_findings *findings, const char *path, char **found,
+                         io_report *report)
+{
+    return finder_find(&findings->finder, found, report, "%s%s%s",
+                       *path == '/' ? "" : findings->params->folder, *path == '/' ? "" : "/", path);
+}
+
+static bool find_completed(photo_findings *findings, const char *path, size_t length,
+                           const char *const *endings, char **found, io_report *report)
+{
+    return finder_find_ending(&findings->finder, endings, found, report, "%s%s%.*s",
+                              *path == '/' ? "" : findings->params->folder, *path == '/' ? "" : "/",
+                              (int)length, path);
+}
+
+static bool find_converted(photo_findings *findings, const char *path, char **found,
+                           io_report *report)
+{
+    return find_completed(findings, path, strlen(path), photo_extensions, found, report) &&
+           (*found || !has_extension(path) ||
+            find_completed(findings, path, path_stem_length(path), photo_extensions, found,
+                           report));
+}
 
 bool photo_find_file(photo_findings *findings, const char *path, char **found, io_report *report)
 {
-    const char *folder = *path == '/' ? "" : findings->params->folder;
-    const char *slash = *path == '/' ? "" : "/";
-    bool ok = finder_find(&findings->finder, found, report, "%s%s%s", folder, slash, path);
-    for (size_t i = 0; ok && !*found && i < ALL_EXTENSIONS; i++)
-        ok = finder_find(&findings->finder, found, report, "%s%s%s%s", folder, slash, path,
-                         extensions[i]);
+    if (!find_exactly(findings, path, found, report))
+        return false;
+    if (*found && (is_photo_name(path) || !has_extension(path)))
+        return true;
+    /* A raw file, say, gives way to the JPEG that was made from it. */
+    char *converted = NULL;
+    bool ok = find_converted(findings, path, &converted, report);
+    if (converted || !ok) {
+        free(*found);
+        *found = converted;
+    }
     return ok;
 }
 
-/* The copy of images/NAME in images_N, which may have been saved in another format. */
+static bool is_absolute(const char *path)
+{
+    return *path == '/' || (isalpha((unsigned char)*path) && path[1] == ':');
+}
+
+/* The next shorter end of a path, or NULL. That of a relative path keeps a folder, or a missing
+ * masks/a.png could turn out to be the photo a.png. */
+static const char *next_end(const char *path, const char *end)
+{
+    const char *slash = strchr(end, '/');
+    if (!slash)
+        return NULL;
+    end = slash + strspn(slash, "/");
+    return *end && (is_absolute(path) || strchr(end, '/')) ? end : NULL;
+}
+
+bool photo_find_companion(photo_findings *findings, const char *path, char **found,
+                          io_report *report)
+{
+    static const char *const arrays[] = {".npy", NULL};
+    *found = NULL;
+    for (const char *end = path; end && !*found; end = next_end(path, end))
+        if (!find_exactly(findings, end, found, report) ||
+            (!*found &&
+             !find_completed(findings, end, strlen(end), photo_extensions, found, report)) ||
+            (!*found && !find_completed(findings, end, strlen(end), arrays, found, report)))
+            return false;
+    return true;
+}
+
+/* The copy of images/NAME in images_N. */
 static bool find_reduced(photo_findings *findings, const char *path, char **found,
                          io_report *report)
 {
-    static const char prefix[] = "images/";
     uint32_t factor = findings->params->downscale;
-    if (factor < 2 || strncasecmp(path, prefix, strlen(prefix)) != 0)
+    const char *name = NULL;
+    for (const char *at = path; *at && *path != '/'; at++)
+        if ((at == path || at[-1] == '/') && strncasecmp(at, images, strlen(images)) == 0 && !name)
+            name = at + strlen(images);
+    *found = NULL;
+    if (factor < 2 || !name)
         return true;
-    char *reduced = report_format(report, "images_%u/%s", factor, path + strlen(prefix));
+    char *reduced = report_format(report, "%.*s_%u/%s", (int)(name - path - 1), path, factor, name);
     bool ok = reduced && photo_find_file(findings, reduced, found, report);
-    if (ok && !*found) {
-        reduced[path_stem_length(reduced)] = '\0';
-        ok = photo_find_file(findings, reduced, found, report);
-    }
     free(reduced);
     return ok;
+}
+
+/* Sets `local` to `place` and `end`, for the caller to free, if that names a photo. */
+static bool try_place(photo_findings *findings, const char *place, const char *end, char **local,
+                      io_report *report)
+{
+    char *path = report_format(report, "%s%s", place, end);
+    char *found = NULL;
+    bool ok = path && photo_find_file(findings, path, &found, report) &&
+              (found || find_reduced(findings, path, &found, report));
+    if (found)
+        *local = path;
+    else
+        free(path);
+    free(found);
+    return ok;
+}
+
+char *photo_localise(photo_findings *findings, const char *path, io_report *report)
+{
+    char *local = NULL;
+    for (const char *end = path; end && !local; end = next_end(path, end))
+        if (!try_place(findings, "", end, &local, report) ||
+            (!local && !try_place(findings, images, end, &local, report)))
+            return NULL;
+    return local ? local : report_format(report, "%s", path);
+}
+
+bool photo_shorten_name(photo_findings *findings, char *name, io_report *report)
+{
+    if (!is_absolute(name) && strncmp(name, "../", 3) != 0)
+        return true;
+    char *local = NULL;
+    for (const char *slash = strchr(name, '/'); slash && !local; slash = strchr(slash + 1, '/'))
+        if (slash[1] != '/' && strncmp(slash, "/../", 4) != 0 &&
+            (!try_place(findings, images, slash + 1, &local, report) ||
+             (!local && !try_place(findings, "", slash + 1, &local, report))))
+            return false;
+    if (local) {
+        const char *end = local + (strncasecmp(local, images, strlen(images)) ? 0 : strlen(images));
+        memcpy(name, end, strlen(end) + 1);
+    }
+    free(local);
+    return true;
 }
 
 /* Programs round a divided length either way. */
@@ -64,10 +185,11 @@ bool photo_find(photo_findings *findings, const char *path, capture_view *view,
         if (!view->photo_path)
             full = (rgba_image){small.width * factor, small.height * factor, NULL};
         view->is_reduced = is_divided(&small, &full, factor);
-        view_tally_add(view->is_reduced ? &findings->reduced : &findings->misfit, reduced);
+        if (!view->is_reduced)
+            view_tally_add(&findings->misfit, reduced);
     }
     if (view->is_reduced) {
-        free(view->photo_path);
+        view->original_path = view->photo_path;
         view->photo_path = reduced;
     } else {
         free(reduced);
@@ -77,14 +199,6 @@ bool photo_find(photo_findings *findings, const char *path, capture_view *view,
         full_size[1] = full.height;
     }
     return ok;
-}
-
-static bool is_photo_name(const char *name)
-{
-    for (size_t i = 0; i < PHOTO_EXTENSIONS; i++)
-        if (strcasecmp(name + path_stem_length(name), extensions[i]) == 0)
-            return true;
-    return false;
 }
 
 size_t photo_count(const char *folder, int depth)
@@ -100,8 +214,9 @@ size_t photo_count(const char *folder, int depth)
         if (entry->d_name[0] == '.')
             continue;
         if (is_photo_name(entry->d_name))
-            count++;
-        else if (depth && snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) < PATH_MAX)
+            count += !mask_is_marked(entry->d_name);
+        else if (depth && !mask_is_folder_name(entry->d_name) &&
+                 snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) < PATH_MAX)
             count += photo_count(path, depth - 1);
     }
     closedir(stream);

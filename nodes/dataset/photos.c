@@ -1,7 +1,6 @@
 #include "dataset/photos.h"
 
 #include "dataset/source.h"
-#include "formats/image.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -14,23 +13,71 @@ void view_tally_add(view_tally *views, const char *example)
 
 bool photo_fit(capture_view *view, photo_findings *findings, io_report *report)
 {
-    image_header photo;
-    if (!image_read_header(view->photo_path, &photo, report))
+    /* A copy has often lost the original's tags. */
+    image_header header;
+    if (!image_read_header(view->original_path ? view->original_path : view->photo_path, &header,
+                           report))
         return false;
-    view->has_alpha = photo.has_alpha;
-    double photo_aspect = log((double)photo.width / photo.height);
+    rgba_image photo = {header.width, header.height, NULL};
+    if (view->original_path && !image_read_size(view->photo_path, &photo, report))
+        return false;
+    view->has_alpha = header.has_alpha;
+    view->is_converted = header.colour_hash != 0;
+    view->photo_tag = header.orientation;
     double model_aspect = log((double)view->size[0] / view->size[1]);
-    if (photo_aspect * model_aspect < 0)
-        return FAIL(report,
-                    "%s is %ux%u, but %s says %ux%u: width and height are swapped. EXIF "
-                    "orientation is not applied; rotate the pixels to match the model",
-                    view->photo_path, photo.width, photo.height, findings->cameras_path,
-                    view->size[0], view->size[1]);
+    if (log((double)photo.width / photo.height) * model_aspect < 0) {
+        if (header.orientation < 5)
+            return FAIL(report,
+                        "%s is %ux%u, but %s says %ux%u: width and height are swapped, and no EXIF "
+                        "orientation says which way to turn it; rotate the pixels to match the "
+                        "model",
+                        view->photo_path, photo.width, photo.height, findings->cameras_path,
+                        view->size[0], view->size[1]);
+        view->photo_turn = header.orientation;
+        photo = (rgba_image){photo.height, photo.width, NULL};
+    }
+    double photo_aspect = log((double)photo.width / photo.height);
     /* Scaling a photo down rounds each side by up to a pixel. */
     if (fabs(photo_aspect - model_aspect) > 0.01 + 1.0 / photo.width + 1.0 / photo.height)
         view_tally_add(&findings->stretched, view->name);
     view_resize(view, photo.width, photo.height);
     return true;
+}
+
+/* instant-ngp takes it from the red, as linear light. */
+static bool merge_alpha(const char *path, const rgba_image *photo, io_report *report)
+{
+    rgba_image alpha;
+    if (!image_read_levels(path, &alpha, &(image_header){0}, report))
+        return false;
+    size_t count = (size_t)photo->width * photo->height;
+    rgba_image fitted = {photo->width, photo->height, report_calloc(report, count, 4)};
+    bool ok = fitted.pixels && image_resize(&alpha, &fitted, report);
+    uint8_t linear[256];
+    for (int level = 0; level < 256; level++)
+        linear[level] = (uint8_t)lround(
+            level <= 10 ? level / 12.92 : 255 * pow((level / 255.0 + 0.055) / 1.055, 2.4));
+    for (size_t i = 0; ok && i < count; i++)
+        photo->pixels[4 * i + 3] = linear[fitted.pixels[4 * i]];
+    image_free(&fitted);
+    image_free(&alpha);
+    return ok;
+}
+
+bool photo_read(const capture_view *view, const uint32_t *size, rgba_image *photo,
+                io_report *report)
+{
+    bool swap = view->photo_turn >= 5;
+    /* Colours that are resized before their alpha is known would bleed. */
+    bool ok = size && !view->has_alpha
+                  ? image_read_for_size(view->photo_path, (uint32_t[]){size[swap], size[!swap]},
+                                        photo, report)
+                  : image_read(view->photo_path, photo, report);
+    ok = ok && (!view->alpha_path || merge_alpha(view->alpha_path, photo, report)) &&
+         image_orient(photo, view->photo_turn, report);
+    if (!ok)
+        image_free(photo);
+    return ok;
 }
 
 void photo_warn(const photo_findings *findings, size_t kept, io_report *report)
@@ -40,9 +87,6 @@ void photo_warn(const photo_findings *findings, size_t kept, io_report *report)
         report_warning(report, "skipped %zu of %zu views whose photo is missing, such as %s",
                        missing->count, missing->count + kept, missing->first);
     uint32_t factor = findings->params->downscale;
-    if (findings->reduced.count)
-        report_note(report, "%zu of %zu photos are read from images_%u", findings->reduced.count,
-                    kept, factor);
     if (findings->misfit.count)
         report_warning(
             report,

@@ -86,6 +86,9 @@ static bool add_views(colmap_source *source, scene_capture *capture)
     if (!model->image_count)
         return FAIL(report, "no usable view: %s holds no finite pose", model->images_path);
     source->photos.cameras_path = model->cameras_path;
+    for (size_t i = 0; i < model->image_count; i++)
+        if (!photo_shorten_name(&source->photos, model->images[i].name, report))
+            return false;
     bool in_images = false;
     bool beside = false;
     if (!holds_a_photo(source, "images/", &in_images) ||

@@ -14,7 +14,7 @@ typedef struct transforms_source {
     transforms_file file;
     size_t shared_length; /* of the folder that all the photos' paths begin with */
     photo_findings photos;
-    view_tally missing_masks, missing_depths;
+    view_tally missing_depths;
     io_report *report;
 } transforms_source;
 
@@ -40,7 +40,7 @@ static void count_as_missing(const transforms_source *source, const char *path, 
 static bool find_file(transforms_source *source, const char *path, char **found,
                       view_tally *missing)
 {
-    if (!photo_find_file(&source->photos, path, found, source->report))
+    if (!photo_find_companion(&source->photos, path, found, source->report))
         return false;
     if (!*found)
         count_as_missing(source, path, missing);
@@ -75,7 +75,10 @@ static bool add_view(transforms_source *source, const transforms_frame *frame,
 {
     const capture_params *params = source->params;
     capture_view *view = &capture->views[capture->view_count++];
-    if (!photo_find(&source->photos, frame->photo, view, view->size, source->report))
+    char *photo = photo_localise(&source->photos, frame->photo, source->report);
+    bool searched = photo && photo_find(&source->photos, photo, view, view->size, source->report);
+    free(photo);
+    if (!searched)
         return false;
     /* Where the file states no size, only the photo can tell it. */
     if (!view->photo_path && (!params->photos_optional || frame->lens.size[0] == 0)) {
@@ -87,8 +90,8 @@ static bool add_view(transforms_source *source, const transforms_frame *frame,
     view->name = report_format(source->report, "%s%s", frame->photo + source->shared_length,
                                lacking_extension(frame->photo, view));
     return view->name && set_camera(source, frame, view) &&
-           (!frame->mask || params->masks ||
-            find_file(source, frame->mask, &view->mask_path, &source->missing_masks)) &&
+           (!frame->mask ||
+            (view->named_mask = report_format(source->report, "%s", frame->mask))) &&
            (!frame->depth || params->depth_folder ||
             find_file(source, frame->depth, &view->depth_path, &source->missing_depths));
 }
@@ -114,10 +117,9 @@ static bool add_views(transforms_source *source, scene_capture *capture)
     if (!capture->view_count)
         return FAIL(report,
                     "no usable view: none of the %zu photos in %s was found. For the first, "
-                    "tried %s, also with .png, .jpg, .jpeg and .webp",
+                    "tried %s, also with other extensions and shorter ends of that path",
                     file->frame_count, source->photos.cameras_path, source->photos.missing.first);
     photo_warn(&source->photos, capture->view_count, report);
-    warn_of_missing(&source->missing_masks, "masks", report);
     warn_of_missing(&source->missing_depths, "depth maps", report);
     return true;
 }

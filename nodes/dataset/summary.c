@@ -127,7 +127,7 @@ static void print_summary(const view_split *train, const view_split *test, bool 
     size_t masks = 0;
     size_t depths = 0;
     for (size_t i = 0; i < capture->view_count; i++) {
-        masks += capture->views[i].mask_path != NULL;
+        masks += capture->views[i].mask_path || capture->views[i].exclusion_path;
         depths += capture->views[i].depth_path != NULL;
     }
     fprintf(out, "the capture %s, from %s", capture->label, capture->source_path);

@@ -1,6 +1,7 @@
 #include "dataset/transparency.h"
 
 #include "dataset/parallel.h"
+#include "dataset/photos.h"
 
 #include <stdatomic.h>
 
@@ -30,7 +31,7 @@ static bool search_photo(void *context, size_t index, io_report *report)
     if (search->found || !view->has_alpha)
         return true;
     rgba_image photo;
-    bool read = image_read(view->photo_path, &photo, report);
+    bool read = photo_read(view, NULL, &photo, report);
     if (read && uses_alpha(&photo))
         search->found = true;
     image_free(&photo);

@@ -16,7 +16,8 @@ typedef struct folder_entry {
 } folder_entry;
 
 typedef struct folder_listing {
-    char *folder;
+    char *folder;          /* as it was asked for: empty, or with a final slash */
+    char *actual;          /* as the disk spells it */
     folder_entry *entries; /* by `folded` */
     size_t count;
 } folder_listing;
@@ -59,7 +60,7 @@ static bool add_entry(folder_listing *listing, const char *name, io_report *repo
 /* A folder that cannot be read has no entries. */
 static bool fill_listing(folder_listing *listing, io_report *report)
 {
-    DIR *stream = opendir(*listing->folder ? listing->folder : ".");
+    DIR *stream = opendir(*listing->actual ? listing->actual : ".");
     if (!stream)
         return errno != ENOMEM || report_no_memory(report);
     bool ok = true;
@@ -71,72 +72,124 @@ static bool fill_listing(folder_listing *listing, io_report *report)
     return ok;
 }
 
-static const folder_listing *listing_of(file_finder *finder, const char *folder, io_report *report)
-{
-    for (size_t i = 0; i < finder->listing_count; i++)
-        if (strcmp(finder->listings[i].folder, folder) == 0)
-            return &finder->listings[i];
-    folder_listing *listings =
-        report_grow(report, finder->listings, finder->listing_count, sizeof *listings);
-    if (!listings)
-        return NULL;
-    finder->listings = listings;
-    folder_listing *listing = &listings[finder->listing_count];
-    *listing = (folder_listing){.folder = report_format(report, "%s", folder)};
-    finder->listing_count += listing->folder != NULL;
-    return listing->folder && fill_listing(listing, report) ? listing : NULL;
-}
-
-/* Sets `match` to the name in `folder` that is another spelling of this one, or to NULL. */
-static bool match_name(file_finder *finder, const char *folder, const char *name, size_t length,
-                       const char **match, io_report *report)
+/* Sets `match` to the listing's name that is this one or another spelling of it, or to NULL. */
+static bool match_name(const folder_listing *listing, const char *name, const char **match,
+                       io_report *report)
 {
     *match = NULL;
-    const folder_listing *listing = listing_of(finder, folder, report);
-    if (!listing || !listing->count)
-        return listing != NULL;
-    char *folded = fold_name(name, length, report);
+    if (!listing->count)
+        return true;
+    char *folded = fold_name(name, strlen(name), report);
     if (!folded)
         return false;
-    const folder_entry *entry = bsearch(&(folder_entry){.folded = folded}, listing->entries,
-                                        listing->count, sizeof *entry, compare_entries);
+    const folder_entry *first = bsearch(&(folder_entry){.folded = folded}, listing->entries,
+                                        listing->count, sizeof *first, compare_entries);
     free(folded);
-    if (!entry)
+    if (!first)
         return true;
-    if (entry > listing->entries && compare_entries(entry - 1, entry) == 0)
-        entry--;
-    if (entry + 1 < listing->entries + listing->count && compare_entries(entry, entry + 1) == 0)
+    while (first > listing->entries && compare_entries(first - 1, first) == 0)
+        first--;
+    const folder_entry *end = first;
+    for (; end < listing->entries + listing->count && compare_entries(first, end) == 0; end++)
+        if (strcmp(end->name, name) == 0)
+            *match = end->name;
+    if (!*match && end > first + 1)
         return FAIL(report,
-                    "%s%.*s could mean %s or %s, which differ in letter case or Unicode form only",
-                    folder, (int)length, name, entry[0].name, entry[1].name);
-    *match = entry->name;
+                    "%s%s could mean %s or %s, which differ in letter case or Unicode form only",
+                    listing->actual, name, first[0].name, first[1].name);
+    *match = *match ? *match : first->name;
     return true;
 }
 
-/* Mends `path` one component at a time. It may be replaced, also after a failure. */
-static bool mend_spelling(file_finder *finder, char **path, io_report *report)
+static const folder_listing *listing_of(file_finder *finder, const char *folder, io_report *report);
+
+/* For the caller to free. One that does not exist keeps its spelling. */
+static char *spell_folder(file_finder *finder, const char *folder, io_report *report)
 {
-    for (size_t start = strspn(*path, "/"); (*path)[start]; start += strspn(*path + start, "/")) {
-        char *name = *path + start;
-        size_t length = strcspn(name, "/");
-        char after = name[length];
-        name[length] = '\0';
-        bool exists = after ? folder_exists(*path) : file_exists(*path);
-        name[length] = after;
-        if (!exists) {
-            char *folder = report_format(report, "%.*s", (int)start, *path);
-            const char *match = NULL;
-            bool ok = folder && match_name(finder, folder, name, length, &match, report);
-            char *mended =
-                match ? report_format(report, "%s%s%s", folder, match, name + length) : NULL;
-            free(folder);
-            if (!mended)
-                return ok && !match;
-            free(*path);
-            *path = mended;
-            length = strlen(match);
-        }
-        start += length;
+    size_t end = strlen(folder);
+    while (end && folder[end - 1] == '/')
+        end--;
+    if (!end || folder_exists(folder))
+        return report_format(report, "%s", folder);
+    size_t start = end;
+    while (start && folder[start - 1] != '/')
+        start--;
+    char *parent = report_format(report, "%.*s", (int)start, folder);
+    char *name = report_format(report, "%.*s", (int)(end - start), folder + start);
+    const folder_listing *listing = parent && name ? listing_of(finder, parent, report) : NULL;
+    const char *match = NULL;
+    char *actual = listing && match_name(listing, name, &match, report)
+                       ? report_format(report, "%s%s/", listing->actual, match ? match : name)
+                       : NULL;
+    free(parent);
+    free(name);
+    return actual;
+}
+
+/* Where the folder's listing is, or belongs. */
+static size_t place_of(const file_finder *finder, const char *folder)
+{
+    size_t low = 0;
+    for (size_t high = finder->listing_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(finder->listings[middle].folder, folder) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Lasts until the next call. */
+static const folder_listing *listing_of(file_finder *finder, const char *folder, io_report *report)
+{
+    size_t place = place_of(finder, folder);
+    if (place < finder->listing_count && strcmp(finder->listings[place].folder, folder) == 0)
+        return &finder->listings[place];
+    folder_listing added = {report_format(report, "%s", folder),
+                            .actual = spell_folder(finder, folder, report)};
+    folder_listing *listings =
+        added.folder && added.actual
+            ? report_grow(report, finder->listings, finder->listing_count, sizeof *listings)
+            : NULL;
+    if (!listings) {
+        free(added.folder);
+        free(added.actual);
+        return NULL;
+    }
+    finder->listings = listings;
+    place = place_of(finder, folder);
+    memmove(listings + place + 1, listings + place,
+            (finder->listing_count++ - place) * sizeof *listings);
+    listings[place] = added;
+    return fill_listing(&listings[place], report) ? &listings[place] : NULL;
+}
+
+/* `wanted` has room for PATH_MAX bytes, and is overwritten. */
+static bool find_listed(file_finder *finder, char *wanted, const char *const *endings, char **found,
+                        io_report *report)
+{
+    char *slash = strrchr(wanted, '/');
+    char *name = slash ? slash + 1 : wanted;
+    char first = *name;
+    *name = '\0';
+    const folder_listing *listing = listing_of(finder, wanted, report);
+    *name = first;
+    if (!listing)
+        return false;
+    size_t length = strlen(wanted);
+    for (; *endings && !*found; endings++) {
+        const char *match = NULL;
+        snprintf(wanted + length, PATH_MAX - length, "%s", *endings);
+        if (!match_name(listing, name, &match, report))
+            return false;
+        char *path = match ? report_format(report, "%s%s", listing->actual, match) : NULL;
+        if (match && !path)
+            return false;
+        if (path && file_exists(path))
+            *found = path;
+        else
+            free(path);
     }
     return true;
 }
@@ -151,13 +204,29 @@ bool finder_find(file_finder *finder, char **found, io_report *report, const cha
     va_end(arguments);
     if (length >= PATH_MAX)
         return true;
-    char *path = report_format(report, "%s", wanted);
-    bool ok = path && (file_exists(path) || mend_spelling(finder, &path, report));
-    if (ok && file_exists(path))
-        *found = path;
-    else
-        free(path);
-    return ok;
+    if (!file_exists(wanted))
+        return find_listed(finder, wanted, (const char *[]){"", NULL}, found, report);
+    *found = report_format(report, "%s", wanted);
+    return *found != NULL;
+}
+
+bool finder_find_ending(file_finder *finder, const char *const *endings, char **found,
+                        io_report *report, const char *format, ...)
+{
+    *found = NULL;
+    char wanted[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(wanted, sizeof wanted, format, arguments);
+    va_end(arguments);
+    return length >= PATH_MAX || find_listed(finder, wanted, endings, found, report);
+}
+
+bool finder_find_folder(file_finder *finder, const char *folder, char **found, io_report *report)
+{
+    const folder_listing *listing = listing_of(finder, folder, report);
+    *found = listing && listing->count ? report_format(report, "%s", listing->actual) : NULL;
+    return listing && (*found || !listing->count);
 }
 
 void finder_free(file_finder *finder)
@@ -170,6 +239,7 @@ void finder_free(file_finder *finder)
         }
         free(listing->entries);
         free(listing->folder);
+        free(listing->actual);
     }
     free(finder->listings);
     *finder = (file_finder){0};

@@ -7,7 +7,7 @@
 
 /* Starts as {0}, and lists each folder once. */
 typedef struct file_finder {
-    struct folder_listing *listings;
+    struct folder_listing *listings; /* by folder */
     size_t listing_count;
 } file_finder;
 
@@ -15,6 +15,13 @@ typedef struct file_finder {
  * in another spelling. NULL for none, which is no failure; several are. */
 bool finder_find(file_finder *finder, char **found, io_report *report, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+/* The same for the first of `endings`, which end with NULL, that completes the path. It only looks
+ * into listings, so that trying many names is cheap. */
+bool finder_find_ending(file_finder *finder, const char *const *endings, char **found,
+                        io_report *report, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
+/* The same for a folder. Both paths end with a slash. */
+bool finder_find_folder(file_finder *finder, const char *folder, char **found, io_report *report);
 void finder_free(file_finder *finder);
 
 #endif

@@ -54,8 +54,23 @@ static bool decode(const image_job *job)
 
 typedef enum read_depth { READ_HEADER, READ_LEVELS, READ_COLOURS } read_depth;
 
-static bool read_file(const char *path, read_depth depth, rgba_image *image, image_header *header,
-                      io_report *report)
+/* Converting takes longer than decoding and resizing together, so it is done on the fewest pixels.
+ */
+static bool shrink_before_converting(const image_colour *colour, const uint32_t *size,
+                                     rgba_image *image, io_report *report)
+{
+    if (!size || (uint64_t)size[0] * size[1] >= (uint64_t)image->width * image->height ||
+        colour->is_wide || colour->is_cmyk || !colour_hash(colour))
+        return true;
+    rgba_image small = {size[0], size[1], report_calloc(report, (size_t)size[0] * size[1], 4)};
+    bool ok = small.pixels && image_resize(image, &small, report);
+    image_free(image);
+    *image = small;
+    return ok;
+}
+
+static bool read_file(const char *path, read_depth depth, const uint32_t *size, rgba_image *image,
+                      image_header *header, io_report *report)
 {
     *image = (rgba_image){0};
     FILE *stream = file_open(path, NULL, report);
@@ -72,6 +87,7 @@ static bool read_file(const char *path, read_depth depth, rgba_image *image, ima
     if (ok && depth == READ_HEADER)
         header->colour_hash += colour_hash(colour);
     const image_colour plain = {.is_cmyk = colour->is_cmyk, .is_wide = colour->is_wide};
+    ok = ok && shrink_before_converting(colour, size, image, report);
     if (ok && depth != READ_HEADER)
         colour_convert(depth == READ_COLOURS ? colour : &plain, path, image, report);
     free(colour->profile);
@@ -82,22 +98,28 @@ static bool read_file(const char *path, read_depth depth, rgba_image *image, ima
 
 bool image_read(const char *path, rgba_image *image, io_report *report)
 {
-    return read_file(path, READ_COLOURS, image, &(image_header){0}, report);
+    return read_file(path, READ_COLOURS, NULL, image, &(image_header){0}, report);
+}
+
+bool image_read_for_size(const char *path, const uint32_t size[2], rgba_image *image,
+                         io_report *report)
+{
+    return read_file(path, READ_COLOURS, size, image, &(image_header){0}, report);
 }
 
 bool image_read_levels(const char *path, rgba_image *image, image_header *header, io_report *report)
 {
-    return read_file(path, READ_LEVELS, image, header, report);
+    return read_file(path, READ_LEVELS, NULL, image, header, report);
 }
 
 bool image_read_header(const char *path, image_header *header, io_report *report)
 {
-    return read_file(path, READ_HEADER, &(rgba_image){0}, header, report);
+    return read_file(path, READ_HEADER, NULL, &(rgba_image){0}, header, report);
 }
 
 bool image_read_size(const char *path, rgba_image *image, io_report *report)
 {
-    return read_file(path, READ_HEADER, image, &(image_header){0}, report);
+    return read_file(path, READ_HEADER, NULL, image, &(image_header){0}, report);
 }
 
 void image_free(rgba_image *image)

@@ -27,6 +27,9 @@ bool image_check_size(const char *name, uint32_t width, uint32_t height, io_repo
 
 /* The content decides the format. Colours are converted to sRGB. Orientation is not applied. */
 bool image_read(const char *path, rgba_image *image, io_report *report);
+/* For a caller that resizes the picture to `size` next. It may have that size already. */
+bool image_read_for_size(const char *path, const uint32_t size[2], rgba_image *image,
+                         io_report *report);
 /* For pictures that hold no colours, such as masks: the levels are left as the file has them. */
 bool image_read_levels(const char *path, rgba_image *image, image_header *header,
                        io_report *report);

@@ -86,18 +86,21 @@ static cmsHPROFILE open_profile(const image_colour *colour)
 }
 
 /* In place, and without touching alpha. */
-static cmsHTRANSFORM make_transform(cmsHPROFILE from, cmsHPROFILE to, bool is_wide, bool is_cmyk)
+static cmsHTRANSFORM make_transform(const image_colour *colour, cmsHPROFILE from, cmsHPROFILE to,
+                                    bool is_wide)
 {
     cmsUInt32Number bytes = is_wide ? 2 : 1;
     cmsUInt32Number rgba = COLORSPACE_SH(PT_RGB) | CHANNELS_SH(3) | EXTRA_SH(1) | BYTES_SH(bytes);
     cmsUInt32Number grey = COLORSPACE_SH(PT_GRAY) | CHANNELS_SH(1) | EXTRA_SH(3) | BYTES_SH(bytes);
     bool is_grey = cmsGetColorSpace(from) == cmsSigGrayData;
-    /* The tables that lcms would make for 16 bits are too coarse in the shadows of linear light. */
-    cmsUInt32Number flags = cmsFLAGS_NOCACHE | (is_wide ? cmsFLAGS_NOOPTIMIZE : 0);
+    /* Between primaries, lcms would make a table that is too coarse for the shadows of linear
+     * light. */
+    bool exact = is_wide && (colour->profile || colour->primaries[0] > 0);
+    cmsUInt32Number flags = cmsFLAGS_NOCACHE | (exact ? cmsFLAGS_NOOPTIMIZE : 0);
     return cmsCreateTransform(from,
-                              is_cmyk   ? TYPE_CMYK_8_REV
-                              : is_grey ? grey
-                                        : rgba,
+                              colour->is_cmyk ? TYPE_CMYK_8_REV
+                              : is_grey       ? grey
+                                              : rgba,
                               to, rgba, INTENT_PERCEPTUAL, flags);
 }
 
@@ -120,14 +123,24 @@ static bool changes_levels(cmsHTRANSFORM narrow)
     return false;
 }
 
+/* Whether 8 bits would leave steps in the shadows. They convert over ten times as fast as 16. */
+static bool needs_low_bits(cmsHTRANSFORM narrow)
+{
+    uint8_t darkest[4] = {1, 1, 1};
+    cmsDoTransform(narrow, darkest, darkest, 1);
+    return darkest[1] > 1 + SAME_LEVELS;
+}
+
 static void make_conversion(const image_colour *colour, colour_conversion *conversion)
 {
     cmsHPROFILE from = open_profile(colour);
     cmsHPROFILE to = cmsCreate_sRGBProfile();
-    cmsHTRANSFORM narrow = from && to ? make_transform(from, to, false, colour->is_cmyk) : NULL;
+    cmsHTRANSFORM narrow = from && to ? make_transform(colour, from, to, false) : NULL;
     bool needed = !narrow || colour->is_cmyk || changes_levels(narrow);
     if (narrow && needed)
-        conversion->transform = colour->is_wide ? make_transform(from, to, true, false) : narrow;
+        conversion->transform = colour->is_wide && needs_low_bits(narrow)
+                                    ? make_transform(colour, from, to, true)
+                                    : narrow;
     conversion->is_unusable = needed && !conversion->transform;
     if (narrow && narrow != conversion->transform)
         cmsDeleteTransform(narrow);
@@ -201,16 +214,19 @@ void colour_convert(const image_colour *colour, const char *name, const rgba_ima
         .hash = hash_statement(colour), colour->is_wide, colour->is_cmyk};
     bool is_kept = !conversion.hash || find_conversion(colour, &conversion);
     cmsHTRANSFORM transform = conversion.transform;
+    cmsUInt32Number format = transform ? cmsGetTransformInputFormat(transform) : 0;
+    bool converts_wide = T_BYTES(format) == 2;
+    if (colour->is_wide && !converts_wide)
+        narrow_to_8_bits(image->pixels, 4 * count);
     if (conversion.is_unusable ||
-        (transform && T_COLORSPACE(cmsGetTransformInputFormat(transform)) == PT_GRAY &&
-         !is_all_grey(image, colour->is_wide ? 2 : 1)))
+        (T_COLORSPACE(format) == PT_GRAY && !is_all_grey(image, T_BYTES(format))))
         report_warning(report,
-                       "%s: its colour profile is damaged or not for such pixels, so it "
-                       "counts as sRGB",
+                       "%s: its colour profile is damaged or not for such pixels, so it counts as "
+                       "sRGB",
                        name);
     else if (transform)
         cmsDoTransform(transform, image->pixels, image->pixels, (cmsUInt32Number)count);
-    if (colour->is_wide)
+    if (converts_wide)
         narrow_to_8_bits(image->pixels, 4 * count);
     if (colour->is_cmyk)
         finish_cmyk(image->pixels, count, transform != NULL);

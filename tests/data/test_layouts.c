@@ -165,7 +165,7 @@ static void downscale_takes_the_reduced_copies(void **state)
         write_transforms("{'fl_x': 10, 'frames': [" FRAME("images/a.png", 0) "," FRAME(
             "images/b", 1) "," FRAME("images/c.png", 2) "," FRAME("images/e.jpg", 3) "]}");
     MODEL(folder, "sparse/0", "a.png", "b.png", "c.png", "e.jpg");
-    write_flat_png(path_join(folder, "images_2/a.png"), 4, 2, 1);
+    write_flat_png(path_join(folder, "images_2/a.png"), 4, 2, 'b');
     write_flat_png(path_join(folder, "images_2/c.png"), 8, 4, 3); /* not reduced */
     write_flat_png(path_join(folder, "images_2/e.png"), 4, 2, 5); /* without its original */
     const char *const paths[] = {folder, path_join(folder, "transforms.json")};
@@ -175,7 +175,7 @@ static void downscale_takes_the_reduced_copies(void **state)
         for (size_t view = 0; view < 4; view++) {
             assert_int_equal(capture.views[view].size[0], 4);
             assert_near(capture.views[view].focal[0], 5, 1e-12);
-            assert_int_equal(first_pixel(&capture, view, 0), "\1bc\5"[view]);
+            assert_int_equal(first_pixel(&capture, view, 0), "bbc\5"[view]);
         }
         assert_string_equal(capture.views[1].name, "b.png");
         assert_string_equal(capture.views[3].name, "e.jpg");

@@ -218,6 +218,9 @@ static void in_reading_captures(void **state)
                "1 1 0 0 0 0 0 4 1 A.PNG\n2 1 0 0 0 1 0 4 1 \xC3\x89.png\n");
     write_text("capture/sparse/1/points3D.txt", read_text("capture/points3D.txt"));
     assert_int_equal(link("b.png", "capture/images/\xC3\xA9.png"), 0);
+    size_t size = 0;
+    const char *mask = read_bytes("b.png", &size);
+    write_bytes("capture/images/a.png.mask.png", mask, size);
     copy_sample("npy/float.npy", "capture/depth/\xC3\xA9.npy");
     FAIL_EACH(GR_OK, "scene.yaml", "scene.path=capture", "scene.observe=true", "scene.masks=images",
               "scene.depth_folder=depth", "scene.start=depth");
