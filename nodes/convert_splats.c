@@ -38,7 +38,7 @@ static gr_status open_converter(gr_host *host, void *context)
     splat_format format = SPLAT_PLY;
     if (!splat_format_of_name(to, &format, &report))
         return node_fail(host, GR_BAD_INPUT, "to", &report);
-    status = splat_io_read(host, "from", &state->splats);
+    status = splat_io_read(host, "from", &state->splats, NULL);
     if (status != GR_OK)
         return status;
     if (!splat_io_write_options(host, state->splats.sh_degree, &state->options) ||
@@ -75,7 +75,7 @@ static void close_converter(void *context)
 }
 
 static const gr_field fields[] = {
-    {"from", GR_FIELD_TEXT, .doc = "a PLY, compressed PLY, .splat or SPZ file"},
+    {"from", GR_FIELD_TEXT, .doc = "a PLY, compressed PLY, .splat or SPZ file, or a point cloud"},
     {"to", GR_FIELD_TEXT, .doc = "ends in .ply, .compressed.ply, .splat or .spz"},
     {"overwrite", GR_FIELD_CONSTANT, "lets `to` replace a file", .fallback = "false"},
     {"antialiased", GR_FIELD_CONSTANT, "the flag to write; absent: the file's own",

@@ -28,13 +28,13 @@ bool splat_io_on_ply_axes(gr_host *host, const char *field, bool *on_ply_axes)
     return false;
 }
 
-gr_status splat_io_read(gr_host *host, const char *field, splat_set *splats)
+gr_status splat_io_read(gr_host *host, const char *field, splat_set *splats, plain_cloud *cloud)
 {
     const char *path = NULL;
     bool use_offset = true;
     if (!node_input_path(host, field, &path) || !node_flag(host, "use_offset", &use_offset))
         return GR_BAD_INPUT;
-    splat_read_options options = {.ignore_offset = !use_offset};
+    splat_read_options options = {.ignore_offset = !use_offset, .cloud = cloud};
     if (!splat_io_on_ply_axes(host, "spz_axes", &options.spz_on_ply_axes))
         return GR_BAD_INPUT;
     io_report report = node_report(host);
@@ -68,7 +68,7 @@ gr_status splat_io_write(gr_host *host, const char *field, const char *path,
                          const splat_write_options *options)
 {
     if (splats->count == 0)
-        gr_host_say(host, GR_WARNING, "no splat is left, so %s is empty", path);
+        return gr_host_fail(host, GR_FAILED, field, "no splat is left, so %s is not written", path);
     io_report report = node_report(host);
     splat_format format = SPLAT_PLY;
     if (!splat_format_of_name(path, &format, &report) ||

@@ -5,8 +5,9 @@
 #include "formats/splat_file.h"
 #include "node_support.h"
 
-/* Reads the file that `field` names, by SPLAT_READ_FIELDS. */
-gr_status splat_io_read(gr_host *host, const char *field, splat_set *splats);
+/* Reads the file that `field` names, by SPLAT_READ_FIELDS. For `cloud`, which may be NULL, see
+ * splat_read_options. */
+gr_status splat_io_read(gr_host *host, const char *field, splat_set *splats, plain_cloud *cloud);
 /* Whether the field says rdf. Reports a wrong value as GR_BAD_INPUT. */
 bool splat_io_on_ply_axes(gr_host *host, const char *field, bool *on_ply_axes);
 /* From SPLAT_WRITE_FIELDS. Reports a wrong value as GR_BAD_INPUT. */

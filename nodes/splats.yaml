@@ -3,13 +3,15 @@
 version: 1
 params:
   points: null
-  model: null       # a file of splats, taken in place of the points
+  model: null       # a file of splats or a point cloud, taken in place of the points
   spz_axes: null    # rdf for an SPZ model that has PLY's axes
   frame: null       # with a model: the data set's, to bring it into the same units
   max_splats: null  # with more points than this, an even sample of them is taken
   opacity: 0.1
   size: 1           # times the root-mean-square distance to the three nearest points
-  count: "if(given(model), len(file.means), min(len(points), either(max_splats, len(points))))"
+  trained: given(model) and not file.has_points  # whether it starts as splats, and not from points
+  cloud: choose(given(model), file.points, $points)
+  count: "if(trained, len(file.means), min(len(cloud), either(max_splats, len(cloud))))"
 require:
   given(model) or (given(points) and len(points) > 0): there are no 3D points to start from, and no model
   not given(max_splats) or (max_splats >= 1 and max_splats == floor(max_splats)): max_splats must be a whole number, at least 1
@@ -17,21 +19,22 @@ require:
 nodes:
   table: {use: table, rows: $count}
   start:
-    when: {phase: setup, if: not given(model)}
+    when: {phase: setup, if: not trained}
     nodes:
-      keys:      {use: morton-keys, points: $points, count: $count}
+      keys:      {use: morton-keys, points: $cloud, count: $count}
       sort:      {use: radix-sort, keys: keys.keys, values: keys.indices, bits: 30}
-      boxes:     {use: point-boxes, points: $points, order: sort.values}
+      boxes:     {use: point-boxes, points: $cloud, order: sort.values}
       leaves:    {use: merge-boxes, children: boxes.boxes}
       branches:  {use: merge-boxes, children: leaves.boxes}
       roots:     {use: merge-boxes, children: branches.boxes}
       distances: {use: neighbour-distances, points: boxes.boxes, leaves: leaves.boxes, branches: branches.boxes, roots: roots.boxes}
-      fill:      {use: splats-from-points, table: table, points: $points, order: sort.values, distances: distances.distances,
+      fill:      {use: splats-from-points, table: table, points: $cloud, order: sort.values, distances: distances.distances,
                   opacity: $opacity, size: $size}
-  file: {use: read-splats, path: $model, frame: $frame, spz_axes: $spz_axes, when: given(model)}
+  file: {use: read-splats, path: $model, frame: $frame, spz_axes: $spz_axes, keep_points: true,
+         max_points: $max_splats, when: given(model)}
   load:
     use: splats-from-model
-    when: {phase: setup, if: given(model)}
+    when: {phase: setup, if: $trained}
     model: file
     table: table
     means: start.fill.means
@@ -41,7 +44,6 @@ nodes:
     sh: start.fill.sh
 outputs:
   table: table
-  trained: given(model)                      # whether it starts as a trained model, and not from points
   antialiased: given(model) and file.antialiased  # as the model's file says
   background: optional(file.background)      # likewise, for a `colour` node
   means: start.fill.means                    # float3

@@ -33,14 +33,16 @@ static bool find(const ply_reader *reader, const char *name, size_t size, int *i
 static bool find_properties(compressed_reader *reader, uint32_t *sh_degree)
 {
     reader->has_colour_bounds = ply_find(reader->chunks, bound_names[COLOUR][0]) >= 0;
-    bool ok = splat_ply_find_sh_degree(reader->sh, sh_degree);
+    size_t stride = 0;
+    bool ok = splat_ply_find_sh_degree(reader->sh, 3, sh_degree, &stride);
     for (size_t i = 0; ok && i < 6 * (size_t)(reader->has_colour_bounds ? GROUPS : COLOUR); i++)
         ok = find(reader->chunks, bound_names[i / 6][i % 6], 0, &reader->bounds[i / 6][i % 6]);
     for (size_t i = 0; ok && i < PACKED_WORDS; i++)
         ok = find(reader->vertices, word_names[i], sizeof(uint32_t), &reader->words[i]);
-    for (size_t i = 0; ok && i < 3 * splat_rest_count(*sh_degree); i++) {
+    size_t rest = splat_rest_count(*sh_degree);
+    for (size_t i = 0; ok && i < 3 * rest; i++) {
         char name[PLY_NAME_SIZE];
-        snprintf(name, sizeof name, "f_rest_%zu", i);
+        snprintf(name, sizeof name, "f_rest_%zu", i / rest * stride + i % rest);
         ok = find(reader->sh, name, 1, &reader->rest[i]);
     }
     return ok;
@@ -109,6 +111,18 @@ static splat_values unpack_splat(const compressed_reader *reader, size_t rest)
     return splat;
 }
 
+/* `previous` holds the words of the row before, and then this one's. */
+static bool is_padding(const compressed_reader *reader, uint32_t previous[PACKED_WORDS])
+{
+    bool repeats = reader->vertices->padded;
+    for (int word = 0; word < PACKED_WORDS; word++) {
+        repeats &= word_of(reader, word) == previous[word];
+        previous[word] = word_of(reader, word);
+    }
+    previous[PACKED_COLOUR] &= ~(uint32_t)UINT8_MAX;
+    return repeats;
+}
+
 static bool read_splats(compressed_reader *reader, splat_set *splats)
 {
     ply_reader *vertices = reader->vertices;
@@ -116,13 +130,20 @@ static bool read_splats(compressed_reader *reader, splat_set *splats)
         !splat_set_reserve(splats, vertices->row_count, vertices->report))
         return false;
     splats->unread_properties = (uint32_t)vertices->property_count - PACKED_WORDS;
+    uint32_t previous[PACKED_WORDS] = {0};
+    uint32_t padding = 0;
     for (uint32_t row = 0; row < vertices->row_count; row++) {
         if ((row % CHUNK_SPLATS == 0 && !ply_read_row(reader->chunks)) || !ply_read_row(vertices) ||
             (splats->sh_degree && !ply_read_row(reader->sh)))
             return false;
         splat_values splat = unpack_splat(reader, splat_rest_count(splats->sh_degree));
-        splat_set_add(splats, &splat);
+        if (is_padding(reader, previous) && row % CHUNK_SPLATS)
+            padding++;
+        else
+            splat_set_add(splats, &splat);
     }
+    splat_warn_of_left_out(vertices->path, splats->count, vertices->row_count - padding,
+                           vertices->report);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "formats/compressed_ply.h"
 
 #include "formats/bytes.h"
+#include "formats/compressed_ply_chunks.h"
 #include "formats/compressed_ply_layout.h"
 #include "formats/splat_numbers.h"
 #include "formats/splat_ply.h"
@@ -10,86 +11,11 @@
 /* One splat of no thickness would else take the precision of all the scales in its chunk. */
 static const double log_scale_limit = 20;
 
-typedef struct located_row {
-    float mean[3];
-    uint32_t row;
-} located_row;
-
-/* Ties go by row, so that the file does not depend on the C library's sort. */
-static int compare_along(const located_row *a, const located_row *b, size_t axis)
-{
-    if (a->mean[axis] != b->mean[axis])
-        return a->mean[axis] < b->mean[axis] ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
-}
-
-static int compare_x(const void *left, const void *right)
-{
-    return compare_along(left, right, 0);
-}
-
-static int compare_y(const void *left, const void *right)
-{
-    return compare_along(left, right, 1);
-}
-
-static int compare_z(const void *left, const void *right)
-{
-    return compare_along(left, right, 2);
-}
-
-static size_t longest_axis(const located_row *rows, size_t count)
-{
-    size_t longest = 0;
-    double lengths[3];
-    for (size_t axis = 0; axis < 3; axis++) {
-        float least = INFINITY;
-        float greatest = -INFINITY;
-        for (size_t i = 0; i < count; i++) {
-            least = rows[i].mean[axis] < least ? rows[i].mean[axis] : least;
-            greatest = rows[i].mean[axis] > greatest ? rows[i].mean[axis] : greatest;
-        }
-        lengths[axis] = (double)greatest - least;
-        if (lengths[axis] > lengths[longest])
-            longest = axis;
-    }
-    return longest;
-}
-
-/* Halves space until each part is one chunk: the smaller its box, the finer its positions. */
-static void group_neighbours(located_row *rows, size_t count, size_t sorted_axis)
-{
-    static int (*const comparisons[])(const void *, const void *) = {compare_x, compare_y,
-                                                                     compare_z};
-    if (count <= CHUNK_SPLATS)
-        return;
-    size_t axis = longest_axis(rows, count);
-    if (axis != sorted_axis)
-        qsort(rows, count, sizeof *rows, comparisons[axis]);
-    size_t half = (count + CHUNK_SPLATS - 1) / CHUNK_SPLATS / 2 * CHUNK_SPLATS;
-    group_neighbours(rows, half, axis);
-    group_neighbours(rows + half, count - half, axis);
-}
-
-static bool order_by_place(splat_export *export)
-{
-    located_row *rows = report_calloc(export->report, export->count, sizeof *rows);
-    if (!rows)
-        return false;
-    for (size_t i = 0; i < export->count; i++) {
-        splat_export_mean(export, i, rows[i].mean);
-        rows[i].row = export->rows[i];
-    }
-    group_neighbours(rows, export->count, SIZE_MAX);
-    for (size_t i = 0; i < export->count; i++)
-        export->rows[i] = rows[i].row;
-    free(rows);
-    return true;
-}
-
-static void write_header(const splat_export *export, FILE *stream)
+static void write_header(const splat_export *export, bool padded, FILE *stream)
 {
     splat_ply_begin_header(export, false, stream);
+    if (padded)
+        fputs("comment padded with copies that have no opacity\n", stream);
     fprintf(stream, "element chunk %zu\n",
             ((size_t) export->count + CHUNK_SPLATS - 1) / CHUNK_SPLATS);
     for (size_t i = 0; i < 6 * (size_t)GROUPS; i++)
@@ -167,7 +93,10 @@ static bool write_chunks_and_vertices(const splat_export *export, FILE *stream)
         for (; count < CHUNK_SPLATS && first + count < export->count; count++) {
             splats[count] = splat_export_get(export, first + count);
             const float *scale = splats[count].log_scale;
-            giants += fmaxf(scale[0], fmaxf(scale[1], scale[2])) > log_scale_limit;
+            if (compressed_ply_is_padding(export, first + count))
+                splats[count].opacity_logit = (float)-SATURATED_LOGIT;
+            else
+                giants += fmaxf(scale[0], fmaxf(scale[1], scale[2])) > log_scale_limit;
         }
         pack_chunk(splats, count, words + first, stream);
     }
@@ -193,15 +122,18 @@ static void write_sh(const splat_export *export, FILE *stream)
                 levels[channel * rest + k] =
                     to_byte(127.5 + 128.0 / SH_LIMIT * splat.sh[3 * (k + 1) + channel], &clamped);
         fwrite(levels, 3, rest, stream);
-        clamped_splats += clamped;
+        clamped_splats += clamped && !compressed_ply_is_padding(export, row);
     }
     splat_export_warn_of_clamping(export, clamped_splats, "an SH coefficient outside -4 to 4");
 }
 
 bool compressed_ply_write(splat_export *export, FILE *stream)
 {
-    write_header(export, stream);
-    if (!order_by_place(export) || !write_chunks_and_vertices(export, stream))
+    uint32_t count = export->count;
+    if (!compressed_ply_form_chunks(export))
+        return false;
+    write_header(export, export->count > count, stream);
+    if (!write_chunks_and_vertices(export, stream))
         return false;
     write_sh(export, stream);
     return true;

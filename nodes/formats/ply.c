@@ -49,8 +49,11 @@ static bool next_line(ply_reader *reader)
 /* Lines end as the first one does, since binary data may begin with an LF after the last CR. */
 static bool read_first_line(ply_reader *reader)
 {
-    char magic[3];
-    if (fread(magic, 1, 3, reader->stream) != 3 || memcmp(magic, "ply", 3) != 0)
+    char magic[3] = "";
+    if (fread(magic, 1, 3, reader->stream) == 3 && memcmp(magic, "\xEF\xBB\xBF", 3) == 0 &&
+        fread(magic, 1, 3, reader->stream) != 3)
+        return false;
+    if (memcmp(magic, "ply", 3) != 0)
         return false;
     int last = 0;
     int next = getc(reader->stream);
@@ -92,10 +95,16 @@ static bool parse_comment(ply_reader *reader, char *rest)
         *mark = ' ';
     const char *key = next_word(&rest);
     const char *value = next_word(&rest);
-    if (strcasecmp(key, "SplatRenderMode") == 0)
+    if (strcasecmp(key, "SplatRenderMode") == 0) {
+        reader->names_mode = true;
         reader->antialiased = strcasecmp(value, "mip") == 0;
-    if (strcasecmp(key, "antialiased") == 0 || strcasecmp(key, "postshot.anti_aliasing") == 0)
+        reader->flat = strcasecmp(value, "2dgs") == 0;
+    }
+    if (strcasecmp(key, "antialiased") == 0 || strcasecmp(key, "postshot.anti_aliasing") == 0) {
+        reader->names_mode = true;
         reader->antialiased = strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0;
+    }
+    reader->padded |= strcmp(key, "padded") == 0;
     if (strcmp(key, "background") == 0 && *value == '#')
         colour_parse(value, reader->background);
     for (size_t axis = 0; axis < 3; axis++)
@@ -134,6 +143,7 @@ static bool parse_type(const char *name, ply_property *property)
         {"short", "int16", 2, false},  {"ushort", "uint16", 2, false},
         {"int", "int32", 4, false},    {"uint", "uint32", 4, false},
         {"float", "float32", 4, true}, {"double", "float64", 8, true},
+        {"long", "int64", 8, false},   {"ulong", "uint64", 8, false},
     };
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         if (strcmp(name, types[i].name) == 0 || strcmp(name, types[i].alias) == 0) {
@@ -149,6 +159,8 @@ static bool parse_type(const char *name, ply_property *property)
 static bool parse_property(ply_reader *reader, ply_layout *layout, char *rest)
 {
     const char *type = next_word(&rest);
+    const char *length_type = strcmp(type, "list") == 0 ? next_word(&rest) : NULL;
+    type = length_type ? next_word(&rest) : type;
     const char *name = next_word(&rest);
     if (layout->place == NO_ELEMENT)
         return fail_at_line(reader, "expected an element before the property", name);
@@ -157,7 +169,15 @@ static bool parse_property(ply_reader *reader, ply_layout *layout, char *rest)
     ply_property property = {.offset = reader->row_size};
     if (!parse_type(type, &property))
         return fail_at_line(reader, "expected a scalar type such as float, found", type);
+    ply_property length = {0};
+    if (length_type && (!parse_type(length_type, &length) || length.real || length.size > 4))
+        return fail_at_line(reader, "expected a type such as uchar for a list's length, found",
+                            length_type);
+    property.length_size = length.size;
     if (layout->place == BEFORE_ROWS) {
+        if (length_type && reader->encoding != PLY_ASCII)
+            return fail_at_line(reader, "in a binary file the vertices must come before the list",
+                                name);
         layout->bytes_before += layout->element_count * property.size;
         return true;
     }
@@ -167,7 +187,8 @@ static bool parse_property(ply_reader *reader, ply_layout *layout, char *rest)
         return fail_at_line(reader, "too many properties at", name);
     snprintf(property.name, sizeof property.name, "%s", name);
     reader->properties[reader->property_count++] = property;
-    reader->row_size += property.size;
+    reader->row_size += length_type ? length.size : property.size;
+    reader->has_lists |= length_type != NULL;
     return true;
 }
 
@@ -222,7 +243,7 @@ static bool seek_rows(ply_reader *reader, const ply_layout *layout, uint64_t fil
                                     reader->element);
         return true;
     }
-    if (layout->place == AT_ROWS && file_size - end >= reader->row_size)
+    if (layout->place == AT_ROWS && !reader->has_lists && file_size - end >= reader->row_size)
         report_warning(reader->report, "%s: ignored %" PRIu64 " bytes after the last %s",
                        reader->path, file_size - end, reader->element);
     if (fseeko(reader->stream, (off_t)start, SEEK_SET) != 0)
@@ -275,31 +296,59 @@ static bool read_ascii_row(ply_reader *reader)
                                 reader->element);
     } while (!reader->line[strspn(reader->line, BLANKS)]);
     char *rest = reader->line;
-    for (size_t i = 0; i < reader->property_count; i++)
-        if (!number_parse(next_word(&rest), &reader->values[i]))
+    for (size_t i = 0; i < reader->property_count; i++) {
+        bool ok = number_parse(next_word(&rest), &reader->values[i]);
+        for (size_t k = 0; ok && reader->properties[i].length_size && (double)k < reader->values[i];
+             k++)
+            ok = *next_word(&rest);
+        if (!ok)
             return fail_at_line(reader, "expected a number for", reader->properties[i].name);
+    }
     const char *extra = next_word(&rest);
     return !*extra || fail_at_line(reader, "more values than properties, from", extra);
+}
+
+static uint64_t bits_at(const ply_reader *reader, const uint8_t *bytes, size_t size)
+{
+    return reader->encoding == PLY_BIG_ENDIAN ? bytes_big_endian(bytes, size)
+                                              : bytes_little_endian(bytes, size);
+}
+
+/* Of a list, only the length goes into the row. */
+static bool read_around_lists(const ply_reader *reader, uint8_t *row)
+{
+    for (size_t i = 0; i < reader->property_count; i++) {
+        const ply_property *property = &reader->properties[i];
+        size_t size = property->length_size ? property->length_size : property->size;
+        if (fread(row + property->offset, size, 1, reader->stream) != 1)
+            return false;
+        uint64_t length = property->length_size ? bits_at(reader, row + property->offset, size) : 0;
+        for (uint64_t left = length * property->size; left; left--)
+            if (getc_unlocked(reader->stream) == EOF)
+                return false;
+    }
+    return true;
 }
 
 static bool read_binary_row(ply_reader *reader)
 {
     uint8_t row[PLY_MAX_PROPERTIES * sizeof(double)];
-    if (fread(row, reader->row_size, 1, reader->stream) != 1)
+    if (reader->has_lists ? !read_around_lists(reader, row)
+                          : fread(row, reader->row_size, 1, reader->stream) != 1)
         return FAIL(reader->report, "%s: byte %lld: cannot read a row", reader->path,
                     (long long)ftello(reader->stream));
     bool native = (reader->encoding == PLY_BIG_ENDIAN) == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
     for (size_t i = 0; i < reader->property_count; i++) {
         const ply_property *property = &reader->properties[i];
+        if (property->length_size)
+            continue;
         if (native && property->real && property->size == sizeof(float)) {
             float value; /* nearly every property of a large file */
             memcpy(&value, row + property->offset, sizeof value);
             reader->values[i] = value;
             continue;
         }
-        uint64_t bits = reader->encoding == PLY_BIG_ENDIAN
-                            ? bytes_big_endian(row + property->offset, property->size)
-                            : bytes_little_endian(row + property->offset, property->size);
+        uint64_t bits = bits_at(reader, row + property->offset, property->size);
         if (property->real)
             reader->values[i] = property->size == 4 ? bits_to_float(bits) : bits_to_double(bits);
         else

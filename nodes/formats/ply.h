@@ -16,23 +16,27 @@ typedef struct ply_property {
     size_t size, offset; /* in a binary row */
     bool real;           /* float or double */
     bool is_signed;
+    size_t length_size; /* of a list, whose values are passed over; else 0 */
 } ply_property;
 
 typedef struct ply_reader {
     ply_property properties[PLY_MAX_PROPERTIES];
     size_t property_count;
-    uint32_t row_count;    /* no more than the file's size allows */
-    bool antialiased;      /* "comment SplatRenderMode: mip", or Postshot's words for it */
-    uint8_t background[3]; /* "comment background #rrggbb" */
-    double offset[3];      /* "comment offsetx N" and so on */
-    double values[PLY_MAX_PROPERTIES]; /* the properties of the row last read */
+    uint32_t row_count; /* no more than the file's size allows */
+    /* What the comments say. */
+    bool names_mode, antialiased, flat; /* "SplatRenderMode: mip" or "2dgs", or as Postshot says */
+    bool padded;                        /* "padded": see compressed_ply_chunks.h */
+    uint8_t background[3];              /* "background #rrggbb" */
+    double offset[3];                   /* "offsetx N" and so on */
+    double values[PLY_MAX_PROPERTIES];  /* the properties of the row last read */
 
     const char *path, *element;
     io_report *report;
     FILE *stream;
     char stream_buffer[1 << 16];
     ply_encoding encoding;
-    size_t row_size;
+    size_t row_size; /* where all lists are empty */
+    bool has_lists;
     char line[PLY_LINE_SIZE];
     size_t line_number;
     char line_end; /* CR only where the first line has no LF */

@@ -65,6 +65,11 @@ bool splat_export_begin(splat_export *export, const char *path, const scene_fram
     for (uint32_t index = 0; index < splats->count; index++)
         if (is_finite(export, index))
             export->rows[export->count++] = index;
+    if (splats->count && !export->count) {
+        splat_export_end(export);
+        return FAIL(report, "%s: not written, as none of the %u splats is finite", path,
+                    splats->count);
+    }
     splat_warn_of_left_out(path, export->count, splats->count, report);
     return true;
 }
@@ -85,6 +90,15 @@ void splat_export_mean(const splat_export *export, size_t row, float mean[3])
 {
     float log_scale[3];
     place(export, export->rows[row], mean, log_scale);
+}
+
+splat_extent splat_export_extent(const splat_export *export)
+{
+    splat_extent extent = splat_set_extent(export->splats);
+    for (size_t axis = 0; axis < 3; axis++)
+        extent.centre[axis] = export->shift[axis] + export->unit * extent.centre[axis];
+    extent.radius *= export->unit;
+    return extent;
 }
 
 void splat_export_warn_of_clamping(const splat_export *export, uint32_t count, const char *what)

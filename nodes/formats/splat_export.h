@@ -20,7 +20,7 @@ typedef struct splat_export {
     const splat_set *splats;
     splat_write_options options;
     uint32_t sh_degree;
-    uint32_t *rows; /* the splats to write, which a format may reorder or thin out */
+    uint32_t *rows; /* the splats to write, which a format may reorder or repeat */
     uint32_t count;
     bool has_offset;
     double offset[3]; /* what the positions in the file are relative to */
@@ -37,6 +37,7 @@ void splat_export_end(splat_export *export);
 /* Both give the splat at `rows[row]`, in the file's units and relative to the offset. */
 splat_values splat_export_get(const splat_export *export, size_t row);
 void splat_export_mean(const splat_export *export, size_t row, float mean[3]);
+splat_extent splat_export_extent(const splat_export *export); /* likewise */
 
 /* Says nothing of a count of 0. `what` goes after "N of M splats have". */
 void splat_export_warn_of_clamping(const splat_export *export, uint32_t count, const char *what);

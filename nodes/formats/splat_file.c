@@ -2,10 +2,12 @@
 
 #include "formats/compressed_ply.h"
 #include "formats/file.h"
+#include "formats/splat_cloud.h"
 #include "formats/splat_ply.h"
 #include "formats/splat_records.h"
 #include "formats/spz.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -39,21 +41,34 @@ bool splat_format_of_name(const char *path, splat_format *format, io_report *rep
 }
 
 static bool read_any_ply(const char *path, const splat_read_options *options, splat_set *splats,
-                         io_report *report)
+                         plain_cloud *cloud, io_report *report)
 {
     ply_reader *vertices = ply_open(path, report);
     if (!vertices)
         return false;
-    splats->antialiased = vertices->antialiased;
-    memcpy(splats->background, vertices->background, sizeof splats->background);
-    if (!options->ignore_offset)
+    if (options->ignore_offset)
+        memset(vertices->offset, 0, sizeof vertices->offset);
+    bool ok = false;
+    if (compressed_ply_is(vertices) || splat_ply_is(vertices)) {
+        splats->antialiased = vertices->antialiased;
+        memcpy(splats->background, vertices->background, sizeof splats->background);
         memcpy(splats->offset, vertices->offset, sizeof splats->offset);
-    bool ok = compressed_ply_is(vertices) ? compressed_ply_read(vertices, splats)
-                                          : splat_ply_read(vertices, splats);
-    if (ok)
-        splat_warn_of_left_out(path, splats->count, vertices->row_count, report);
+        ok = compressed_ply_is(vertices) ? compressed_ply_read(vertices, splats)
+                                         : splat_ply_read(vertices, splats);
+    } else {
+        ok = cloud_read_ply(vertices, cloud);
+    }
     ply_close(vertices);
     return ok;
+}
+
+static bool is_named_as_text(const char *path)
+{
+    static const char *const extensions[] = {".xyz", ".pts", ".asc"};
+    for (size_t i = 0; i < sizeof extensions / sizeof *extensions; i++)
+        if (ends_with(path, extensions[i]))
+            return true;
+    return false;
 }
 
 /* A .splat file's first position may spell "ply", but its first record is never all ASCII. */
@@ -66,7 +81,7 @@ static bool begins_as_ply(const char *path, const uint8_t *head, size_t size)
 }
 
 static bool read_by_content(const char *path, const splat_read_options *options, splat_set *splats,
-                            io_report *report)
+                            plain_cloud *cloud, io_report *report)
 {
     FILE *stream = file_open(path, NULL, report);
     if (!stream)
@@ -78,10 +93,17 @@ static bool read_by_content(const char *path, const splat_read_options *options,
         return FAIL(report, "%s: the file is empty", path);
     if (begins_as_ply(path, head, size) ||
         (!spz_is(head) && ends_with(path, formats[SPLAT_PLY].extension)))
-        return read_any_ply(path, options, splats, report);
-    if (!spz_is(head) && !ends_with(path, formats[SPLAT_RECORDS].extension))
-        return FAIL(report, "%s: it begins like neither PLY nor SPZ, and is not named .splat",
+        return read_any_ply(path, options, splats, cloud, report);
+    if (!spz_is(head) && !ends_with(path, formats[SPLAT_RECORDS].extension)) {
+        if (memcmp(head, "LASF", 4) == 0)
+            return cloud_read_las(path, cloud, report);
+        if (is_named_as_text(path))
+            return cloud_read_text(path, cloud, report);
+        return FAIL(report,
+                    "%s: it begins like none of PLY, SPZ and LAS, and is not named .splat, .xyz, "
+                    ".pts or .asc; save it as PLY first",
                     path);
+    }
     bool ok = spz_is(head) ? spz_read(path, options->spz_on_ply_axes, splats, report)
                            : splat_records_read(path, splats, report);
     /* A .splat file has no header, so its first position may happen to begin like gzip. */
@@ -100,7 +122,20 @@ bool splat_file_read(const char *path, const splat_read_options *options, splat_
                      io_report *report)
 {
     *splats = (splat_set){0};
-    bool ok = read_by_content(path, options, splats, report);
+    plain_cloud cloud = {0};
+    bool ok = read_by_content(path, options, splats, &cloud, report);
+    if (ok && !splats->count && !cloud.count)
+        ok = FAIL(report, "%s: it holds no %s that is finite", path,
+                  cloud.points ? "point" : "splat");
+    if (ok && cloud.count && options->cloud) {
+        *options->cloud = cloud;
+        return true;
+    }
+    if (ok && cloud.count) {
+        report_note(report, "%s is a plain point cloud, so each point becomes a round splat", path);
+        ok = splat_set_from_cloud(&cloud, splats, report);
+    }
+    free(cloud.points);
     if (!ok)
         splat_set_free(splats);
     return ok;

@@ -5,12 +5,15 @@
 #include "formats/ply.h"
 #include "formats/splat_export.h"
 
+/* False for a plain point cloud. */
+bool splat_ply_is(const ply_reader *vertices);
 bool splat_ply_read(ply_reader *vertices, splat_set *splats);
 bool splat_ply_write(splat_export *export, FILE *stream);
 
 /* What compressed PLY has in common with it: the header up to the first element, and the degree
- * that an element's f_rest properties make. */
+ * that an element's f_rest properties make, with how many of them each channel has. */
 void splat_ply_begin_header(const splat_export *export, bool ascii, FILE *stream);
-bool splat_ply_find_sh_degree(const ply_reader *reader, uint32_t *degree);
+bool splat_ply_find_sh_degree(const ply_reader *reader, size_t channels, uint32_t *degree,
+                              size_t *stride);
 
 #endif

@@ -128,6 +128,30 @@ bool splat_extent_needs_offset(const splat_extent *extent, double offset[3])
     return true;
 }
 
+void splat_set_keep_precision(splat_set *splats, const double *exact_means)
+{
+    bool rounded = false;
+    for (size_t i = 0; i < 3 * (size_t)splats->count; i++)
+        rounded |= splats->means[i] != exact_means[i];
+    double offset[3];
+    splat_extent extent = splat_set_extent(splats);
+    if (!rounded || !splat_extent_needs_offset(&extent, offset))
+        return;
+    for (size_t i = 0; i < 3 * (size_t)splats->count; i++)
+        splats->means[i] = (float)fmax(fmin(exact_means[i] - offset[i % 3], FLT_MAX), -FLT_MAX);
+    for (size_t axis = 0; axis < 3; axis++)
+        splats->offset[axis] += offset[axis];
+}
+
+void splat_limit_sh_degree(const char *path, uint32_t *degree, io_report *report)
+{
+    if (*degree <= SPLAT_MAX_SH_DEGREE)
+        return;
+    report_warning(report, "%s: left out its SH coefficients of degree 4%s", path,
+                   *degree > 4 ? " and above" : "");
+    *degree = SPLAT_MAX_SH_DEGREE;
+}
+
 void splat_warn_of_left_out(const char *path, uint32_t kept, uint32_t all, io_report *report)
 {
     if (kept < all)

@@ -21,6 +21,7 @@ typedef struct splat_set {
     uint8_t background[3]; /* the colour that it was trained over */
     double offset[3];      /* what the means are relative to, until they are normalised */
     bool from_spz;
+    bool reshaped;              /* reading blurred splats by a filter, or thickened flat ones */
     uint32_t unread_properties; /* of a PLY file's vertices, other than the normals */
 } splat_set;
 
@@ -59,7 +60,11 @@ splat_extent splat_set_extent(const splat_set *splats);
 /* Whether float32 positions around the centre are too coarse for the extent. If so, `offset`
  * becomes a round number near the centre. */
 bool splat_extent_needs_offset(const splat_extent *extent, double offset[3]);
+/* Doubles and text can hold positions that float32 cannot. Those get an offset. */
+void splat_set_keep_precision(splat_set *splats, const double *exact_means);
 
+/* With a warning, if the file's is too high. */
+void splat_limit_sh_degree(const char *path, uint32_t *degree, io_report *report);
 void splat_warn_of_left_out(const char *path, uint32_t kept, uint32_t all, io_report *report);
 
 #endif

@@ -65,7 +65,7 @@ static size_t our_component(size_t stored)
 
 static void unpack_rotation(const uint8_t *bytes, uint32_t version, float rotation[4])
 {
-    if (version == 2) {
+    if (version <= 2) {
         for (size_t i = 0; i < 3; i++)
             rotation[our_component(i)] = (float)(bytes[i] / 127.5 - 1);
         complete_rotation(rotation, 0);
@@ -83,13 +83,26 @@ static void unpack_rotation(const uint8_t *bytes, uint32_t version, float rotati
     complete_rotation(rotation, our_component(largest));
 }
 
+/* Version 1 has half floats. */
+static float unpack_position(const spz_container *container, size_t row, size_t axis)
+{
+    size_t size = spz_stream_width(container, SPZ_POSITIONS) / 3;
+    uint64_t bits =
+        bytes_little_endian(bytes_of(container, SPZ_POSITIONS, row) + size * axis, size);
+    if (container->version > 1)
+        return (float)ldexp(bits_to_signed(bits, size), -(int)container->fraction_bits);
+    int exponent = (int)(bits >> 10 & 31);
+    float length = exponent ? ldexpf((float)(1024 + bits % 1024), exponent - 25)
+                            : ldexpf((float)(bits % 1024), -24);
+    return exponent == 31 ? NAN : bits >> 15 ? -length : length;
+}
+
 static splat_values unpack(const spz_container *container, size_t row, uint32_t sh_degree)
 {
     splat_values splat = {.opacity_logit =
                               opacity_from_byte(*bytes_of(container, SPZ_OPACITIES, row))};
     for (size_t i = 0; i < 3; i++) {
-        uint64_t fixed = bytes_little_endian(bytes_of(container, SPZ_POSITIONS, row) + 3 * i, 3);
-        splat.mean[i] = (float)ldexp(bits_to_signed(fixed, 3), -(int)container->fraction_bits);
+        splat.mean[i] = unpack_position(container, row, i);
         splat.log_scale[i] =
             (float)bytes_of(container, SPZ_SCALES, row)[i] / SCALE_LEVELS + LEAST_LOG_SCALE;
         splat.sh[i] =
@@ -154,71 +167,89 @@ bool spz_read(const char *path, bool on_ply_axes, splat_set *splats, io_report *
     splats->from_spz = true;
     splats->antialiased = container.antialiased;
     splats->sh_degree = container.sh_degree;
-    if (ok && splats->sh_degree > SPLAT_MAX_SH_DEGREE) {
-        splats->sh_degree = SPLAT_MAX_SH_DEGREE;
-        report_warning(report, "%s: left out its SH coefficients of degree 4", path);
-    }
+    if (ok)
+        splat_limit_sh_degree(path, &splats->sh_degree, report);
     axis_signs signs = signs_from_ply(axes);
     for (size_t row = 0; ok && row < container.count; row++) {
         splat_values splat = unpack(&container, row, splats->sh_degree);
         mirror(&splat, &signs);
         splat_set_add(splats, &splat);
     }
+    if (ok)
+        splat_warn_of_left_out(path, splats->count, container.count, report);
     spz_container_free(&container);
     return ok;
 }
 
 /* ---- Writing ---- */
 
-static bool fits(const splat_export *export, size_t row, int fraction_bits)
+static double reach_of(const float mean[3])
 {
-    float mean[3];
-    splat_export_mean(export, row, mean);
-    double farthest = fmaxf(fabsf(mean[0]), fmaxf(fabsf(mean[1]), fabsf(mean[2])));
-    return ldexp(farthest, fraction_bits) <= POSITION_TOP;
+    return fmaxf(fabsf(mean[0]), fmaxf(fabsf(mean[1]), fabsf(mean[2])));
 }
 
 static uint32_t count_strays(const splat_export *export, int fraction_bits)
 {
     uint32_t strays = 0;
-    for (size_t row = 0; row < export->count; row++)
-        strays += !fits(export, row, fraction_bits);
+    for (size_t row = 0; row < export->count; row++) {
+        float mean[3];
+        splat_export_mean(export, row, mean);
+        strays += reach_of(mean) > ldexp(POSITION_TOP, -fraction_bits);
+    }
     return strays;
 }
 
 /* 24 bits hold both range and detail. A small scene gets finer steps than usual. Steps widen until
- * all splats fit, but for the farthest hundredth not so far that the scene would suffer. */
-static bool choose_fraction_bits(splat_export *export, uint32_t *fraction_bits)
+ * all splats fit, but for the farthest quarter not so far that the scene would suffer. */
+static bool choose_fraction_bits(const splat_export *export, double radius, uint32_t *fraction_bits)
 {
-    double radius = export->unit * splat_set_extent(export->splats).radius;
     int size_bits = (int)fmax(fmin(floor(log2(radius)), POSITION_BITS), -POSITION_BITS);
-    int coarse_bits = COARSE_FRACTION_BITS - size_bits;
-    int bits = (int)fmin(USUAL_FRACTION_BITS - fmin(size_bits, 0), POSITION_BITS);
+    int finest = (int)fmin(USUAL_FRACTION_BITS - fmin(size_bits, 0), POSITION_BITS);
+    int coarse = (int)fmin(COARSE_FRACTION_BITS - size_bits, finest);
+    int bits = coarse > 0 ? coarse : 0;
     uint32_t strays = count_strays(export, bits);
-    while (bits > 0 && strays > (bits > coarse_bits ? 0 : export->count / 100))
+    /* The scene itself must leave the strays room around it. */
+    while (bits > 0 && strays && count_strays(export, bits + 1) > export->count / 4)
         strays = count_strays(export, --bits);
-    if (strays > export->count / 100)
+    if (strays > export->count / 4)
         return FAIL(export->report,
                     "%s: %u of %u splats lie more than %d units from the origin, which SPZ cannot "
                     "hold; choose another format",
                     export->path, strays, export->count, POSITION_TOP);
-    if (bits < coarse_bits)
+    while (bits < finest && count_strays(export, bits + 1) == strays)
+        bits++;
+    if (bits < coarse)
         report_warning(export->report,
                        "%s: SPZ's fixed point rounds positions to steps of %.2g, which is coarse "
                        "for a scene of radius %.2g",
                        export->path, ldexp(1, -bits), radius);
     if (strays)
         report_warning(export->report,
-                       "%s: left out %u of %u splats that lie more than %.0f units from the "
-                       "origin, beyond SPZ's fixed point",
+                       "%s: %u of %u splats lie more than %.0f units from the origin, beyond SPZ's "
+                       "fixed point; they are drawn in and shrunk to look the same from the scene",
                        export->path, strays, export->count, ldexp(POSITION_TOP, -bits));
-    uint32_t kept = 0;
-    for (size_t row = 0; row < export->count; row++)
-        if (fits(export, row, bits))
-            export->rows[kept++] = export->rows[row];
-    export->count = kept;
     *fraction_bits = (uint32_t)bits;
     return true;
+}
+
+/* Scales a stray about the scene's centre until it lies within `limit` on each axis. */
+static void draw_in(splat_values *splat, const double centre[3], double limit)
+{
+    if (reach_of(splat->mean) <= limit)
+        return;
+    double inside[3];
+    double share = 1;
+    for (size_t i = 0; i < 3; i++) {
+        inside[i] = fmin(fmax(centre[i], -0.9 * limit), 0.9 * limit);
+        double mean = splat->mean[i];
+        if (fabs(mean) > limit)
+            share = fmin(share, (copysign(limit, mean) - inside[i]) / (mean - inside[i]));
+    }
+    for (size_t i = 0; i < 3; i++) {
+        double mean = inside[i] + share * (splat->mean[i] - inside[i]);
+        splat->mean[i] = (float)fmin(fmax(mean, -limit), limit);
+        splat->log_scale[i] += (float)log(share);
+    }
 }
 
 static void pack_rotation(const float rotation[4], uint32_t version, uint8_t *bytes)
@@ -253,7 +284,8 @@ static void pack_sh(const splat_export *export, const float *rest, uint8_t *byte
     }
 }
 
-static void pack_all(const splat_export *export, const spz_container *container)
+static void pack_all(const splat_export *export, const double centre[3],
+                     const spz_container *container)
 {
     enum { SMALL, LARGE, COLOUR, SH, KINDS };
     static const char *const kinds[KINDS] = {
@@ -264,6 +296,7 @@ static void pack_all(const splat_export *export, const spz_container *container)
         signs_from_ply(export->options.spz_on_ply_axes ? AXES_OF_PLY : AXES_RIGHT_UP_BACK);
     for (size_t row = 0; row < export->count; row++) {
         splat_values splat = splat_export_get(export, row);
+        draw_in(&splat, centre, ldexp(POSITION_TOP, -(int)container->fraction_bits));
         mirror(&splat, &signs);
         /* One thin axis is common, and thickening it changes no picture. */
         bool clamped[KINDS] = {[SMALL] = true};
@@ -319,15 +352,16 @@ bool spz_write(splat_export *export, FILE *stream)
 {
     uint32_t version = export->options.spz_version;
     spz_container container = {.version = version ? version : SPZ_USUAL_VERSION,
+                               .count = export->count,
                                .sh_degree = export->sh_degree,
                                .antialiased = export->splats->antialiased};
-    if (!choose_fraction_bits(export, &container.fraction_bits))
+    splat_extent extent = splat_export_extent(export);
+    if (!choose_fraction_bits(export, extent.radius, &container.fraction_bits))
         return false;
-    container.count = export->count;
     bool ok =
         spz_container_allocate(&container, export->report) && write_extensions(export, &container);
     if (ok) {
-        pack_all(export, &container);
+        pack_all(export, extent.centre, &container);
         ok = spz_container_write(&container, stream, export->report);
     }
     spz_container_free(&container);

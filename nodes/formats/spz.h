@@ -1,10 +1,10 @@
-/* Niantic's SPZ, versions 2 to 4. Use these through splat_file.h. */
+/* Niantic's SPZ, versions 1 to 4. Use these through splat_file.h. */
 #ifndef FORMATS_SPZ_H
 #define FORMATS_SPZ_H
 
 #include "formats/splat_export.h"
 
-/* Every viewer reads the usual one. */
+/* Those that are written. Every viewer reads the usual one. */
 enum { SPZ_OLDEST_VERSION = 2, SPZ_USUAL_VERSION = 3, SPZ_NEWEST_VERSION = 4 };
 
 bool spz_is(const uint8_t head[4]);

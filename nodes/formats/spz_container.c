@@ -45,7 +45,8 @@ bool spz_is(const uint8_t head[4])
 size_t spz_stream_width(const spz_container *container, size_t stream)
 {
     const size_t widths[SPZ_STREAMS] = {
-        9, 1, 3, 3, container->version == 2 ? 3 : 4, 3 * splat_rest_count(container->sh_degree)};
+        container->version == 1 ? 6 : 9,           1, 3, 3, container->version <= 2 ? 3 : 4,
+        3 * splat_rest_count(container->sh_degree)};
     return widths[stream];
 }
 
@@ -96,8 +97,8 @@ static bool parse_header(const spz_file *file, const uint8_t *header, bool gzipp
     const char *path = file->path;
     if (memcmp(header, magic, sizeof magic) != 0)
         return FAIL(file->report, "%s: it is gzipped, but no SPZ file; unpack it first", path);
-    if (container->version < SPZ_OLDEST_VERSION || container->version > SPZ_NEWEST_VERSION)
-        return FAIL(file->report, "%s: it is SPZ version %u; versions 2 to 4 are read", path,
+    if (container->version < 1 || container->version > SPZ_NEWEST_VERSION)
+        return FAIL(file->report, "%s: it is SPZ version %u; versions 1 to 4 are read", path,
                     container->version);
     if (!gzipped && container->version < 4)
         return FAIL(file->report, "%s: SPZ version %u must be gzipped, and this file is not", path,

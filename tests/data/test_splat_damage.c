@@ -87,7 +87,8 @@ static void wrong_spz_headers_and_bombs_are_refused(void **state)
     assert_succeeds(reads(gzipped_spz(3, 1, 0, 20)));
     assert_succeeds(reads(gzipped_spz(3, 1, 4, 20 + 72)));
     assert_contains(warnings.last, "coefficients of degree 4");
-    assert_fails_with(reads(gzipped_spz(1, 1, 0, 20)), "SPZ version 1");
+    assert_succeeds(reads(gzipped_spz(1, 1, 0, 16)));
+    assert_fails_with(reads(gzipped_spz(0, 1, 0, 20)), "SPZ version 0");
     assert_fails_with(reads(gzipped_spz(5, 1, 0, 20)), "SPZ version 5");
     assert_fails_with(reads(gzipped_spz(3, 1, 5, 20)), "SH degree 5");
     assert_fails_with(reads(gzipped_spz(3, 1, 0xff00, 20)), "255 fractional bits");

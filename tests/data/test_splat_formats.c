@@ -1,5 +1,7 @@
 /* What the formats keep of splats, and how they agree with other makers' files. */
 #include "data/splat_fixture.h"
+#include "formats/bytes.h"
+#include "formats/spz_container.h"
 
 /* Half a step of each format, for random_set. A quaternion's missing component adds up to three
  * times the square error of the others; in SPZ version 2 it may be small, and the error large. */
@@ -179,19 +181,15 @@ static void spz_fits_its_fixed_point_to_the_scene(void **state)
     (void)state;
     const struct {
         double unit, stray, step;
-        uint32_t kept;
-    } scenes[] = {{1, 0, 1.0 / 4096, 200},  {0.01, 0, 0.01 / 4096, 200},
-                  {1e4, 0, 1.0 / 512, 200}, {1, 5000, 1.0 / 1024, 200},
-                  {1, 1e6, 1.0 / 512, 199}, {1, 3e38, 1.0 / 512, 199}};
+    } scenes[] = {
+        {1, 0, 1.0 / 4096}, {0.01, 0, 0.01 / 4096}, {1e4, 0, 1.0 / 512}, {1, 5000, 1.0 / 1024}};
     splat_set splats = random_set(200);
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         forget_warnings(NULL);
         const scene_frame frame = {.unit = scenes[i].unit};
         splats.means[3 * 199] = (float)scenes[i].stray;
         splat_set copy = read_back(written("a.spz", &frame, &splats, (splat_write_options){0}));
-        assert_int_equal(copy.count, scenes[i].kept);
-        if (copy.count < 200)
-            assert_contains(warnings.last, "left out 1 of 200 splats that lie more than");
+        assert_int_equal(copy.count, 200);
         for (size_t k = 0; k < 3 * (size_t)copy.count; k++)
             assert_near(copy.means[k], frame.unit * splats.means[k], scenes[i].step);
         splat_set_free(&copy);
@@ -200,6 +198,60 @@ static void spz_fits_its_fixed_point_to_the_scene(void **state)
                                        &(scene_frame){.unit = 1e8}, &splats,
                                        &(splat_write_options){0}, &report),
                       "which SPZ cannot hold");
+    splat_set_free(&splats);
+}
+
+static void spz_draws_far_splats_in_to_look_the_same(void **state)
+{
+    (void)state;
+    splat_set splats = random_set(200);
+    for (size_t i = 0; i < 20; i++)
+        for (size_t k = 3 * i; k < 3 * i + 3; k++) {
+            splats.means[k] *= i ? 1e6F : 3e38F;
+            splats.log_scales[k] += logf(i ? 1e5F : 3e37F);
+        }
+    splat_set copy = read_back(written("a.spz", NULL, &splats, (splat_write_options){0}));
+    assert_contains(warnings.last, "20 of 200 splats lie more than 2048 units");
+    assert_int_equal(copy.count, 200);
+    const float origin[3] = {0};
+    for (size_t k = 0; k < 3 * 200; k++) {
+        double before = k < 60 ? sqrt(squared_distance(splats.means + k / 3 * 3, origin)) : 1;
+        double after = k < 60 ? sqrt(squared_distance(copy.means + k / 3 * 3, origin)) : 1;
+        assert_near(copy.means[k] / after, splats.means[k] / before, 1.0 / 4096);
+        assert_near(copy.log_scales[k] - log(after), splats.log_scales[k] - log(before), 0.032);
+    }
+    splat_set_free(&copy);
+    splat_set_free(&splats);
+}
+
+static void spz_is_version_3_and_can_have_plys_axes(void **state)
+{
+    (void)state;
+    splat_set splats = random_set(5);
+    const char *path =
+        written("a.spz", NULL, &splats, (splat_write_options){.spz_on_ply_axes = true});
+    spz_container container;
+    assert_succeeds(spz_container_read(path, &container, &report));
+    assert_int_equal(container.version, 3);
+    for (size_t k = 0; k < 3 * 5; k++)
+        assert_near(
+            bits_to_signed(bytes_little_endian(container.streams[SPZ_POSITIONS] + 3 * k, 3), 3),
+            ldexp(splats.means[k], (int)container.fraction_bits), 0.5);
+    splat_set copy = read_back(path);
+    assert_alike(&copy, &splats, cases[4].most);
+    splat_set_free(&copy);
+
+    /* Version 1 has half floats for positions. */
+    memcpy(container.streams[SPZ_POSITIONS], "\x00\x3e\x00\xc0\x01\x00", 6);
+    container.version = container.count = 1;
+    FILE *stream = fopen(path, "wb");
+    assert_non_null(stream);
+    assert_succeeds(spz_container_write(&container, stream, &report));
+    fclose(stream);
+    copy = read_back(path);
+    assert_memory_equal(copy.means, ((float[]){1.5F, -2, 0x1p-24F}), 12);
+    splat_set_free(&copy);
+    spz_container_free(&container);
     splat_set_free(&splats);
 }
 
@@ -255,6 +307,58 @@ static void compressed_ply_gathers_neighbours_into_chunks(void **state)
     splat_set_free(&splats);
 }
 
+static void strangers_do_not_spoil_a_compressed_ply(void **state)
+{
+    (void)state;
+    enum { ONE_PLACE, ALL_AROUND, ALL_DISTANCES, SECOND_SCENE, GLARING, KINDS };
+    for (int kind = 0; kind < KINDS; kind++) {
+        splat_set splats = random_set(1000);
+        const size_t every = kind == SECOND_SCENE ? 3 : 125;
+        for (size_t i = 0; i < splats.count; i += every) {
+            float *mean = splats.means + 3 * i;
+            mean[0] += kind == ONE_PLACE ? 1e6F : kind == SECOND_SCENE ? 100 : 0;
+            for (size_t k = 0; k < 3 && (kind == ALL_AROUND || kind == ALL_DISTANCES); k++)
+                mean[k] *= kind == ALL_AROUND ? 1e5F : powf(10, 2 + (float)i / 125);
+            splats.sh[SPLAT_SH_FLOATS * i] = kind == GLARING ? 1e5F : 0;
+        }
+        splat_set copy = read_back(written(cases[2].name, NULL, &splats, cases[2].options));
+        assert_int_equal(copy.count, splats.count);
+        for (size_t i = 0; i < splats.count; i++) {
+            const float *mean = splats.means + 3 * i;
+            size_t nearest = 0;
+            for (size_t j = 1; j < copy.count; j++)
+                if (squared_distance(mean, copy.means + 3 * j) <
+                    squared_distance(mean, copy.means + 3 * nearest))
+                    nearest = j;
+            double error = greatest_difference(mean, copy.means + 3 * nearest, 3, 0);
+            if (i % every == 0 && kind < SECOND_SCENE) {
+                assert_near(error, 0, 0.05 * greatest_difference(mean, (float[3]){0}, 3, 0));
+                continue;
+            }
+            assert_near(error, 0, cases[2].most.mean);
+            if (i % every)
+                assert_near(copy.sh[SPLAT_SH_FLOATS * nearest], splats.sh[SPLAT_SH_FLOATS * i],
+                            cases[2].most.dc);
+        }
+        splat_set_free(&copy);
+        splat_set_free(&splats);
+    }
+    assert_int_equal(warnings.count, 0);
+}
+
+static void padding_stays_a_small_share_of_a_compressed_ply(void **state)
+{
+    (void)state;
+    splat_set splats = random_set(8000);
+    for (size_t i = 0; i < splats.count; i++)
+        splats.means[3 * i] += 1000 * floorf((float)i / 20);
+    size_t size = 0;
+    read_bytes(written(cases[2].name, NULL, &splats, (splat_write_options){.dropped_degrees = 3}),
+               &size);
+    assert_in_range(size, 16 * 8000, 17 * (8000 + 4096 + 8000 / 32));
+    splat_set_free(&splats);
+}
+
 static void assert_real_files_alike(const char *name, const char *other, splat_errors most)
 {
     splat_set actual = read_back(path_join(real_data("formats/splats"), name));
@@ -296,8 +400,12 @@ int main(void)
         TEST(a_far_scene_keeps_its_precision_through_two_files),
         TEST(spz_is_turned_half_round_x_unless_it_names_its_axes),
         TEST(spz_fits_its_fixed_point_to_the_scene),
+        TEST(spz_draws_far_splats_in_to_look_the_same),
+        TEST(spz_is_version_3_and_can_have_plys_axes),
         TEST(values_out_of_range_are_clamped_and_counted),
         TEST(compressed_ply_gathers_neighbours_into_chunks),
+        TEST(strangers_do_not_spoil_a_compressed_ply),
+        TEST(padding_stays_a_small_share_of_a_compressed_ply),
         TEST(other_makers_files_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,9 @@
 /* convert.yaml, render.yaml and exporting, as a user runs them. */
 #include "engine/command.h"
+#include "formats/bytes.h"
 #include "formats/image.h"
 #include "formats/npy.h"
+#include "formats/spz_container.h"
 
 #include <limits.h>
 #include <math.h>
@@ -107,6 +109,43 @@ static void depth_is_in_the_captures_units_at_cameras_and_along_the_path(void **
     expect(test, "graphrun check train.yaml export=spz,obj", 2, "splats.obj: the name must end in");
 }
 
+static void a_model_of_nans_is_refused_and_left_alone(void **state)
+{
+    harness *test = *state;
+    char *text = (char *)harness_format(test, "%s", far_disc);
+    char *last_scale = strstr(text, "-1 -1 -6");
+    memcpy(last_scale, "1 1  nan", 8 * sizeof *last_scale);
+    harness_write(test, "a.ply", text);
+    expect(test, "graphrun convert.yaml model=a.ply to=a.ply overwrite=true", 2,
+           "no splat that is finite");
+    assert_string_equal(read_text(path_join(test->folder, "a.ply")), text);
+    expect(test, "graphrun train.yaml model=a.ply out=out", 2, "no splat that is finite");
+    assert_false(has_file(test, "out"));
+}
+
+static void spz_axes_speak_of_the_model_or_else_of_the_result(void **state)
+{
+    harness *test = *state;
+    harness_write(test, "a.xyz", "1 2 3\n");
+    const char *const conversions[] = {
+        "model=a.xyz to=rub.spz", "model=a.xyz to=rdf.spz spz_axes=rdf",
+        "model=rub.spz to=turned.spz spz_axes=rdf", "model=rub.spz to=again.spz to_spz_axes=rdf"};
+    const double stored_y[] = {-2, 2, 2, 2};
+    for (size_t i = 0; i < COUNT_OF(conversions); i++) {
+        notes_of(test, harness_format(test, "graphrun convert.yaml %s", conversions[i]));
+        const char *name = strstr(conversions[i], "to=") + 3;
+        spz_container file;
+        io_report report = {0};
+        assert_true(spz_container_read(
+            harness_format(test, "%s/%.*s", test->folder, (int)strcspn(name, " "), name), &file,
+            &report));
+        assert_int_equal(file.version, 3);
+        assert_true(bits_to_signed(bytes_little_endian(file.streams[SPZ_POSITIONS] + 3, 3), 3) ==
+                    4096 * stored_y[i]);
+        spz_container_free(&file);
+    }
+}
+
 static rgba_image render_of(harness *test, const char *model)
 {
     const char *folder = scratch_folder();
@@ -164,6 +203,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ENGINE_TEST(converting_needs_no_device_and_replaces_nothing_unasked),
         ENGINE_TEST(depth_is_in_the_captures_units_at_cameras_and_along_the_path),
+        ENGINE_TEST(a_model_of_nans_is_refused_and_left_alone),
+        ENGINE_TEST(spz_axes_speak_of_the_model_or_else_of_the_result),
         ENGINE_TEST(other_makers_files_of_one_model_render_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -57,6 +57,12 @@ bool fuzz_ply(const uint8_t *bytes, size_t size)
     return has_splats || has_points;
 }
 
+/* Under this name, what begins as no other format does is read as text. */
+bool fuzz_cloud(const uint8_t *bytes, size_t size)
+{
+    return convert("cloud.xyz", bytes, size);
+}
+
 bool fuzz_spz(const uint8_t *bytes, size_t size)
 {
     return convert("model.spz", bytes, size);

@@ -11,6 +11,7 @@ const fuzz_target fuzz_targets[] = {
     {"colmap", fuzz_colmap},
     {"transforms", fuzz_transforms},
     {"ply", fuzz_ply},
+    {"cloud", fuzz_cloud},
     {"spz", fuzz_spz},
     {"npy", fuzz_npy},
     {"checkpoint", fuzz_checkpoint},

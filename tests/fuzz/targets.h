@@ -20,6 +20,7 @@ bool fuzz_expression(const uint8_t *bytes, size_t size);
 bool fuzz_colmap(const uint8_t *bytes, size_t size);
 bool fuzz_transforms(const uint8_t *bytes, size_t size);
 bool fuzz_ply(const uint8_t *bytes, size_t size);
+bool fuzz_cloud(const uint8_t *bytes, size_t size);
 bool fuzz_spz(const uint8_t *bytes, size_t size);
 bool fuzz_npy(const uint8_t *bytes, size_t size);
 bool fuzz_checkpoint(const uint8_t *bytes, size_t size);
