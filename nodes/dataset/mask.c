@@ -1,56 +1,5 @@
+/* Lays masks on their views. */
 #include "dataset/mask.h"
-
-#include <stdlib.h>
-
-/* A mask of black and white that was compressed, resized or feathered has more levels than this. */
-enum { CLEAN_LEVELS = 8 };
-
-/* The least level that counts as set. Exact levels may be labels, of which any but 0 does. */
-static unsigned least_set(const size_t counts[256], bool is_lossy, bool may_be_noisy)
-{
-    unsigned peak = 0;
-    unsigned levels = 0;
-    size_t quarters[4] = {0};
-    for (unsigned level = 0; level < 256; level++) {
-        peak = counts[level] ? level : peak;
-        levels += counts[level] > 0;
-        quarters[level / 64] += counts[level];
-    }
-    bool is_noisy = may_be_noisy && levels > CLEAN_LEVELS && quarters[0] &&
-                    quarters[1] + quarters[2] < quarters[3];
-    return is_lossy || is_noisy ? peak / 2 + 1 : 1;
-}
-
-/* Only black has none. */
-static uint8_t brightness(const uint8_t *pixel)
-{
-    return (uint8_t)((77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2] + 255) >> 8);
-}
-
-/* Leaves an opaque picture with 255 in the red of kept pixels and 0 in that of the others. */
-static void threshold(const rgba_image *mask, const image_header *header, bool set_hides)
-{
-    size_t count = (size_t)mask->width * mask->height;
-    uint8_t *end = mask->pixels + 4 * count;
-    size_t shades[256] = {0};
-    size_t alphas[256] = {0};
-    bool is_grey = true;
-    for (uint8_t *pixel = mask->pixels; pixel < end; pixel += 4) {
-        is_grey &= abs(pixel[0] - pixel[1]) < 32 && abs(pixel[2] - pixel[1]) < 32;
-        pixel[0] = brightness(pixel);
-        shades[pixel[0]]++;
-        if (header->has_alpha)
-            alphas[pixel[3]]++;
-    }
-    bool drawn_in_alpha = shades[0] == count && header->has_alpha && alphas[255] < count;
-    unsigned least_shade = drawn_in_alpha ? 0 : least_set(shades, header->is_lossy, is_grey);
-    unsigned least_alpha = least_set(alphas, false, true);
-    for (uint8_t *pixel = mask->pixels; pixel < end; pixel += 4) {
-        bool is_set = pixel[0] >= least_shade && pixel[3] >= least_alpha;
-        pixel[0] = is_set != set_hides ? 255 : 0;
-        pixel[3] = 255;
-    }
-}
 
 static bool is_on_its_side(const capture_view *view, const image_header *mask)
 {
@@ -82,11 +31,12 @@ static bool apply_file(const capture_view *view, const char *path, bool set_hide
     image_header header;
     if (!image_read_levels(path, &mask, &header, report))
         return false;
-    threshold(&mask, &header, set_hides);
+    uint32_t turn = find_turn(view, &header);
     size_t count = (size_t)image->width * image->height;
-    rgba_image kept = {image->width, image->height, report_calloc(report, count, 4)};
-    bool ok = kept.pixels && image_orient(&mask, find_turn(view, &header), report) &&
-              image_resize(&mask, &kept, report);
+    rgba_image kept = {turn >= 5 ? image->height : image->width,
+                       turn >= 5 ? image->width : image->height, report_calloc(report, count, 4)};
+    bool ok = kept.pixels && mask_measure(&mask, header.is_lossy, set_hides, &kept, report) &&
+              image_orient(&kept, turn, report);
     for (size_t i = 0; ok && i < count; i++) {
         uint8_t *alpha = &image->pixels[4 * i + 3];
         *alpha = (uint8_t)((*alpha * kept.pixels[4 * i] + 127) / 255);

@@ -111,7 +111,8 @@ static inline rgba_image turned(rgba_image image, uint32_t orientation)
 static inline byte_buffer profile_bytes(cmsHPROFILE profile)
 {
     byte_buffer buffer = {0};
-    cmsUInt32Number size = sizeof buffer.bytes;
+    cmsUInt32Number size = 0;
+    assert_true(cmsSaveProfileToMem(profile, NULL, &size) && size <= sizeof buffer.bytes);
     assert_true(cmsSaveProfileToMem(profile, buffer.bytes, &size));
     buffer.size = size;
     cmsCloseProfile(profile);

@@ -14,6 +14,7 @@ const fuzz_target fuzz_targets[] = {
     {"cloud", fuzz_cloud},
     {"spz", fuzz_spz},
     {"npy", fuzz_npy},
+    {"picture", fuzz_picture},
     {"checkpoint", fuzz_checkpoint},
     {0},
 };

@@ -23,6 +23,7 @@ bool fuzz_ply(const uint8_t *bytes, size_t size);
 bool fuzz_cloud(const uint8_t *bytes, size_t size);
 bool fuzz_spz(const uint8_t *bytes, size_t size);
 bool fuzz_npy(const uint8_t *bytes, size_t size);
+bool fuzz_picture(const uint8_t *bytes, size_t size);
 bool fuzz_checkpoint(const uint8_t *bytes, size_t size);
 
 /* ---- For the targets ---- */
