@@ -9,12 +9,13 @@ enum { MAX_COMPONENTS = 16 };
 
 /* Sizes of a move, as shares of the values moved. The large ones serve values that are near zero.
  */
-static const double SIZES[] = {1e-3, 1e-4, 1e-2, 1e-5, 1e-1, 1, 10};
+static const double SIZES[] = {1e-3, 1e-4, 1e-2, 1e-5, 1e-1, 3e-2, 3e-3, 1, 10};
 static const double NEAR_ZERO = 0.05;
 
 /* A move along the claimed gradient shows a wrong sign or factor sharply. A random one shows any
  * other error, and what the claim leaves out, but far less above the noise. */
 static const double TOLERANCE_ALONG = 0.02, TOLERANCE_AT_RANDOM = 0.1;
+static const double GREATEST_NOISE = 0.5;
 /* A component that matters this little beside the largest is not resolved. */
 static const double NEGLIGIBLE = 1e-4;
 
@@ -109,8 +110,9 @@ static double move_input(const struct judge *judge, const struct finding *test, 
 }
 
 /* Of the four differences between an element's five values, the middle two count. A jump, as at
- * a threshold, spoils only one; and how far the two lie apart tells the noise. */
-static void add_differences(const struct probe *output, struct slope *slope)
+ * a threshold, spoils only one; and how far the two lie apart tells the noise. Where no slope is
+ * claimed, one flat difference between jumps bears that out, however many jumps there are. */
+static void add_differences(const struct probe *output, bool claims_nothing, struct slope *slope)
 {
     const float *weights = output->weights.data;
     for (size_t i = 0, count = gr_float_count(&output->at[UNMOVED]); i < count; i++) {
@@ -129,6 +131,9 @@ static void add_differences(const struct probe *output, struct slope *slope)
         double mean = (steps[0] + steps[1] + steps[2] + steps[3]) / 4;
         /* Where all is rounding there is no jump, and the middle two would often both be zero. */
         bool has_jump = fabs(mean - (low + high) / 2) > 4 * rounding;
+        if (claims_nothing && fmax(fabs(low), fabs(high)) > 8 * rounding &&
+            (steps[0] == 0 || steps[1] == 0 || steps[2] == 0 || steps[3] == 0))
+            continue;
         slope->measured += weight * (has_jump && isfinite(mean) ? (low + high) / 2 : mean);
         double *sum = mean == 0 && low == high ? &slope->hidden : &slope->noise;
         *sum = hypot(*sum, noise);
@@ -150,12 +155,42 @@ static struct slope measure(const struct judge *judge, const struct finding *tes
             gr_evaluate_point(judge->stepper, judge->claim, point);
     if (!judge->stepper->failed)
         EACH (const struct probe, output, judge->claim->outputs)
-            add_differences(output, &slope);
+            add_differences(output, judge->component[test->component].along == 0, &slope);
     double scale = scale_of(judge, test->component, test->at_random);
     for (uint32_t other = 0; other < judge->components; other++)
         scale = fmax(scale, NEGLIGIBLE * scale_of(judge, other, test->at_random));
     return (struct slope){slope.claimed / size, slope.measured / size, scale, slope.noise / size,
                           slope.hidden / size};
+}
+
+/* Many small jumps, as when a move reorders sorted things, pass for a slope until the move is small
+ * enough to miss them. So a finer move overrules a dissent that it would have shown, but does not.
+ */
+static bool is_overruled(const struct slope slopes[], double size, double dissent)
+{
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        double doubt = 3 * hypot(slopes[i].noise, slopes[i].hidden);
+        if (SIZES[i] < size && doubt > 0 && fabs(slopes[i].measured - slopes[i].claimed) <= doubt &&
+            fabs(slopes[i].claimed - dissent) > 4 * doubt)
+            return true;
+    }
+    return false;
+}
+
+/* Kinks and rounding make noise that mostly cancels. Through it, one agreement could be chance. */
+static bool agrees_through_noise(const struct slope slopes[], double tolerance, double *error)
+{
+    uint32_t evidence = 0;
+    *error = 0;
+    for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
+        double gap = fabs(slopes[i].claimed - slopes[i].measured) / slopes[i].scale;
+        double noise = slopes[i].noise / slopes[i].scale;
+        if (!(gap <= tolerance && noise <= GREATEST_NOISE))
+            continue;
+        evidence += noise <= 2 * tolerance ? 2 : 1;
+        *error = fmax(*error, gap);
+    }
+    return evidence >= 2;
 }
 
 /* Right if one size of move clearly agrees. Wrong if none does, and two agree with each other. */
@@ -165,6 +200,8 @@ static struct finding run_test(struct judge *judge, struct finding test)
     bool claims_nothing = judge->component[test.component].along == 0;
     double dissents[COUNT_OF(SIZES)];
     size_t dissent_count = 0;
+    struct slope slopes[COUNT_OF(SIZES)] = {0};
+    double dissenting_size = 0;
     struct finding result = test;
     result.verdict = VERDICT_UNCLEAR;
     for (size_t attempt = 0; attempt < COUNT_OF(SIZES) && !judge->stepper->failed; attempt++) {
@@ -172,6 +209,7 @@ static struct finding run_test(struct judge *judge, struct finding test)
         if (SIZES[size] >= 1 && judge->component[test.component].typical > NEAR_ZERO)
             continue;
         struct slope slope = measure(judge, &test, SIZES[size]);
+        slopes[size] = slope;
         double gap = fabs(slope.claimed - slope.measured);
         double scale = fmax(slope.scale, fabs(slope.measured));
         test.claimed = slope.claimed;
@@ -191,9 +229,14 @@ static struct finding run_test(struct judge *judge, struct finding test)
                 result = test;
                 result.verdict = VERDICT_WRONG;
                 result.measured = dissents[i];
+                dissenting_size = SIZES[size];
             }
         dissents[dissent_count++] = slope.measured;
     }
+    if (result.verdict == VERDICT_WRONG && is_overruled(slopes, dissenting_size, result.measured))
+        result.verdict = VERDICT_UNCLEAR;
+    if (result.verdict == VERDICT_UNCLEAR && agrees_through_noise(slopes, tolerance, &result.error))
+        result.verdict = VERDICT_RIGHT;
     return result;
 }
 

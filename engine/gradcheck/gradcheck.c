@@ -12,23 +12,21 @@ struct checker {
     uint32_t right, wrong, unchecked;
 };
 
-static bool find_step(const struct gr_graph *graph, const struct op *op, bool last, uint32_t *step)
+/* The last step up to `latest` in which the op runs, or else the first one after that. */
+static bool find_step(const struct gr_graph *graph, const struct op *op, uint32_t latest,
+                      uint32_t *step)
 {
     for (uint32_t i = 0; op->timing.phase == PHASE_STEP && i < graph->steps; i++) {
-        *step = last ? graph->steps - 1 - i : i;
+        *step = i <= latest ? latest - i : i;
         if (gr_runs_in_step(op->timing, (gr_clock){*step, graph->steps, 0}))
             return true;
     }
     return false;
 }
 
-static const char *obstacle(const struct gr_graph *graph, const struct op *op,
-                            const struct binding *port)
+static const char *obstacle(const struct op *op, const struct binding *port)
 {
-    uint32_t step = 0;
     const struct buffer *input = gr_differentiated(port);
-    if (!find_step(graph, op, true, &step))
-        return "it runs in no step";
     if (port->field->access == ACCESS_UPDATE)
         return "it changes the gradient in place";
     if (!gr_reads_gradient(op) && !(op->value && op->value->first_user))
@@ -76,16 +74,31 @@ static void print_row(const struct checker *checker, const char *verdict, const 
     fflush(checker->out);
 }
 
+/* What was not checked may be wrong, so it does not pass. */
+static void report_unchecked(struct checker *checker, const struct op *op,
+                             const struct buffer *input, const char *why)
+{
+    checker->unchecked++;
+    print_row(checker, "not checked", op->name, input->name, why);
+    gr_say(checker->stepper.runner->device.log, GR_ERROR, "unchecked-gradient", op->place,
+           "what '%s' owes the gradient of '%s' is not checked: %s", op->name, input->name, why);
+}
+
 static void check_port(struct checker *checker, const struct op *op, const struct binding *port)
 {
     struct runner *runner = checker->stepper.runner;
     const struct buffer *input = gr_differentiated(port);
-    const char *remark = obstacle(runner->graph, op, port);
+    /* Late in a run, most is switched on; but a weight may be zero then. */
+    static const uint32_t eighths[] = {8, 0, 4, 2, 6, 1, 3, 5, 7};
+    uint32_t step = 0;
+    if (!find_step(runner->graph, op, 0, &step)) {
+        print_row(checker, "unused", op->name, input->name, "it runs in no step");
+        return;
+    }
+    const char *remark = obstacle(op, port);
     struct finding finding = {VERDICT_ZERO};
-    /* Late in a run, most is switched on; but a weight may have fallen to zero by then. */
-    for (int last = 1; !remark && last >= 0 && finding.verdict == VERDICT_ZERO; last--) {
-        uint32_t step = 0;
-        find_step(runner->graph, op, last, &step);
+    for (size_t i = 0; !remark && i < COUNT_OF(eighths) && finding.verdict == VERDICT_ZERO; i++) {
+        find_step(runner->graph, op, (runner->graph->steps - 1) * eighths[i] / 8, &step);
         finding = judge_at(checker, op, port, step);
     }
     if (checker->stepper.failed)
@@ -100,14 +113,14 @@ static void check_port(struct checker *checker, const struct op *op, const struc
         print_row(checker, "WRONG", op->name, input->name, remark);
         gr_say(runner->device.log, GR_ERROR, "wrong-gradient", op->place,
                "the gradient that '%s' gives '%s' %s", op->name, input->name, remark);
+    } else if (!remark && finding.verdict == VERDICT_ZERO) {
+        print_row(checker, "zero", op->name, input->name, "and so are the differences");
     } else {
-        checker->unchecked++;
-        print_row(checker, "not checked", op->name, input->name,
-                  remark                              ? remark
-                  : finding.verdict == VERDICT_MISFED ? "a gradient that it reads is not finite"
-                  : finding.verdict == VERDICT_ZERO
-                      ? "it is zero here"
-                      : "the differences are too noisy; try smaller data");
+        report_unchecked(checker, op, input,
+                         remark ? remark
+                         : finding.verdict == VERDICT_MISFED
+                             ? "a gradient that it reads is not finite"
+                             : "the differences are too noisy; try smaller data or another seed");
     }
 }
 
@@ -139,10 +152,10 @@ static void list_dead_ends(struct checker *checker, const struct op *op)
         EACH (const struct binding, input, op->bindings)
             if (gr_reads(input) && is_differentiated(runner->graph, input->buffer, NULL) &&
                 !is_differentiated(runner->graph, input->buffer, output->buffer)) {
-                checker->unchecked++;
-                print_row(checker, "not checked", op->name, input->buffer->name,
-                          gr_format(runner->arena, "nothing passes the gradient of '%s' on to it",
-                                    output->buffer->name));
+                report_unchecked(checker, op, input->buffer,
+                                 gr_format(runner->arena,
+                                           "nothing passes the gradient of '%s' on to it",
+                                           output->buffer->name));
             }
     }
 }
@@ -174,7 +187,7 @@ static gr_status check_all(struct runner *runner, void *out)
     if (!checker.right && !checker.wrong)
         gr_say(runner->device.log, GR_ERROR, "nothing-checked", NOWHERE,
                "no gradient could be checked");
-    return checker.right && !checker.wrong ? GR_OK : GR_FAILED;
+    return checker.right && !checker.wrong && !checker.unchecked ? GR_OK : GR_FAILED;
 }
 
 gr_status gr_graph_check_gradients(gr_graph *graph, const gr_run_params *params, FILE *out)

@@ -347,7 +347,7 @@ typedef struct gr_run_params {
 /* Runs set-up, all steps and the final phase. A graph runs once. `stats` may be NULL. */
 gr_status gr_graph_run(gr_graph *graph, const gr_run_params *params, gr_stats *stats);
 /* Holds what each node adds to a gradient against finite differences, and prints a table.
- * GR_FAILED if one is wrong, or none could be checked. Writes no results. */
+ * GR_FAILED if one is wrong or could not be checked, or if there is none. Writes no results. */
 gr_status gr_graph_check_gradients(gr_graph *graph, const gr_run_params *params, FILE *out);
 gr_status gr_print_devices(gr_log log, FILE *out);
 

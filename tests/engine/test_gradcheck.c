@@ -127,7 +127,7 @@ static void an_input_without_a_backward_pass_is_listed(void **state)
                              "%s  sum: {map: a + b, a: second.y, b: start.pairs}\n"
                              "  sum-bwd: {map: g, g: sum.result.grad, add_to: second.y.grad}\n",
                              CHAIN),
-              GR_OK);
+              GR_FAILED);
     assert_says(table, "nothing passes the gradient of 'sum.result' on to it");
     assert_says(table, "4 right, 0 wrong, 1 not checked");
 }
@@ -137,9 +137,10 @@ static void a_loss_of_maps_needs_a_value(void **state)
     harness *test = *state;
     const char *gradient = "{map: 3 * p * p, p: start.pairs, add_to: start.pairs.grad}";
     const char *table =
-        check(test, harness_format(test, "%s  cubes: %s\n", CHAIN, gradient), GR_OK);
+        check(test, harness_format(test, "%s  cubes: %s\n", CHAIN, gradient), GR_FAILED);
     assert_says(table, "a loss needs an output named 'value'");
     assert_says(table, "3 right, 0 wrong, 1 not checked");
+    assert_says(harness_find_message(test, "unchecked-gradient")->text, "'cubes'");
     table = check(
         test,
         harness_format(test,
@@ -147,6 +148,44 @@ static void a_loss_of_maps_needs_a_value(void **state)
                        CHAIN, gradient),
         GR_OK);
     assert_says(table, "4 right, 0 wrong, 0 not checked");
+}
+
+static void a_loss_that_counts_only_in_the_middle_is_checked(void **state)
+{
+    harness *test = *state;
+    const char *yaml = harness_format(
+        test,
+        "%s  cubes: {nodes: {value: {map: w * p * p * p, p: start.pairs, w: abs(step - 20) < 4},\n"
+        "    slope: {map: -3 * w * p * p, p: start.pairs, w: value.w, add_to: start.pairs.grad}}}\n"
+        "params: {steps: 40}\n",
+        CHAIN);
+    assert_says(check(test, yaml, GR_FAILED), "3 right, 1 wrong, 0 not checked");
+}
+
+/* As a sort makes them: steps so dense that all but the finest moves take them for a slope. */
+static void stairs_are_no_missing_slope(void **state)
+{
+    harness *test = *state;
+    const char *form =
+        "%s  stairs: {nodes: {value: {map: 'p.x * p.x + %s', type: float, p: start.pairs},\n"
+        "    slope: {map: 'float2(2 * p.x, 0)', p: start.pairs, add_to: start.pairs.grad}}}\n";
+    assert_says(
+        check(test, harness_format(test, form, CHAIN, "floor(3e4 * p.y + 0.3) / 3e3"), GR_OK),
+        "4 right");
+    assert_says(check(test, harness_format(test, form, CHAIN, "10 * p.y"), GR_FAILED),
+                "is missing in float 1");
+}
+
+/* As L1 has them wherever a render equals its photo. */
+static void kinks_hide_neither_a_right_nor_a_wrong_gradient(void **state)
+{
+    harness *test = *state;
+    const char *form =
+        "%s  same: {map: p, p: start.pairs, when: setup}\n"
+        "  kinks: {nodes: {value: {map: p + 2 * abs(p - q), p: start.pairs, q: same.result},\n"
+        "    slope: {map: 0 * p + %d, p: start.pairs, add_to: start.pairs.grad}}}\n";
+    assert_says(check(test, harness_format(test, form, CHAIN, 1), GR_OK), "4 right");
+    assert_says(check(test, harness_format(test, form, CHAIN, -1), GR_FAILED), "3 right");
 }
 
 static void a_graph_without_gradients_does_not_pass(void **state)
@@ -186,6 +225,9 @@ int main(void)
         ENGINE_TEST(a_skipped_element_is_blamed_on_its_node),
         ENGINE_TEST(an_input_without_a_backward_pass_is_listed),
         ENGINE_TEST(a_loss_of_maps_needs_a_value),
+        ENGINE_TEST(a_loss_that_counts_only_in_the_middle_is_checked),
+        ENGINE_TEST(stairs_are_no_missing_slope),
+        ENGINE_TEST(kinks_hide_neither_a_right_nor_a_wrong_gradient),
         ENGINE_TEST(a_graph_without_gradients_does_not_pass),
         ENGINE_TEST(the_shipped_trainer_passes_and_writes_nothing),
     };
