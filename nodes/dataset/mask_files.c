@@ -313,7 +313,7 @@ static bool find_unasked(mask_search *search)
             !photo_find_companion(&search->photos, view->named_mask, &view->mask_path, report))
             return false;
         /* The mere end of the path may be the photo's. */
-        if (view->mask_path && !strstr(view->mask_path, view->named_mask))
+        if (view->named_mask && view->mask_path && !strstr(view->mask_path, view->named_mask))
             drop_if_photo(search, &view->mask_path);
         if (!find_near_photo(search, view))
             return false;

@@ -46,11 +46,13 @@ static bool are_alike(const rgba_image *original, const rgba_image *copy)
     size_t count = row * original->height;
     double difference = 0;
     double steps = 0;
-    for (size_t i = 0; i < count; i++) {
-        double level = level_of(original, i);
-        difference += pow(level - level_of(copy, i), 2);
-        steps += (i % row >= 4 ? pow(level - level_of(original, i - 4), 2) : 0) +
-                 (i >= row ? pow(level - level_of(original, i - row), 2) : 0);
+    for (size_t start = 0; start < count; start += row) {
+        for (size_t i = start; i < start + row; i++) {
+            double level = level_of(original, i);
+            difference += pow(level - level_of(copy, i), 2);
+            steps += (i >= start + 4 ? pow(level - level_of(original, i - 4), 2) : 0) +
+                     (start ? pow(level - level_of(original, i - row), 2) : 0);
+        }
     }
     double samples = 0.75 * (double)count;
     return sqrt(difference / samples) <= allowed_levels + allowed_share * sqrt(steps / samples / 2);

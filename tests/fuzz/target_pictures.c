@@ -7,6 +7,15 @@
 /* A few bytes can rightly stand for a picture that takes long to decode. */
 enum { MOST_PIXELS = 1 << 18 };
 
+/* libheif 1.15 loses a few bytes over a colour code that it does not know. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libheif.so\n";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 bool fuzz_picture(const uint8_t *bytes, size_t size)
 {
     write_bytes("picture", bytes, size);
