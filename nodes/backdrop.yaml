@@ -8,6 +8,7 @@ params:
   view: null        # the data set, for the photo's opacity
   background: null  # a `colour` node: what opaque photos show where there is nothing
   random: given(view) and view.transparent  # false puts transparent photos over the background too
+  trains: true      # false where no loss adds to the gradient of covered_render
   coloured: given(background) and background.r + background.g + background.b > 0
   active: coloured or random
   covers_photo: active and given(view) and (not coloured or view.transparent)
@@ -22,7 +23,7 @@ nodes:
     opacity: $view.opacity
     at_random: random or not coloured
     background: $background
-  backward: {use: backdrop-bwd, when: $active, forward: forward}
+  backward: {use: backdrop-bwd, when: active and trains, forward: forward}
 outputs:
   covered_render: choose(active, forward.covered_render, $render)
   covered_photo: choose(covers_photo, forward.covered_photo, $photo)

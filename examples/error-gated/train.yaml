@@ -19,7 +19,8 @@ nodes:
   grow:
     when: {every: $every, from: "max(2%, 1)", until: 50%}
     nodes:
-      survey: {use: survey, forward: project, scene: scene, views: $survey_views, threshold: $error_threshold}
+      survey: {use: survey, forward: project, scene: scene, views: $survey_views, threshold: $error_threshold,
+               background: behind}
       decide: {use: gated-growth, splats: splats, flagged: survey.flagged, gate: flagged_pixels * survey_views,
                pull: signed.pull, clone_threshold: $clone_threshold,
                absolute_pull: absolute.pull, split_threshold: $split_threshold,
@@ -33,7 +34,8 @@ nodes:
   prune:
     when: {at: [60%, 70%, 80%, 90%]}
     nodes:
-      survey: {use: survey, forward: project, scene: scene, views: $survey_views, threshold: $error_threshold}
+      survey: {use: survey, forward: project, scene: scene, views: $survey_views, threshold: $error_threshold,
+               background: behind}
       range:  {use: reduce, values: survey.blame}
       decide: {map: "Fate(1 / (1 + exp(-logit)) < faint || blame - least > limit * (greatest - least) ? 0 : 1, 0)",
                type: Fate, import: row_fates, logit: splats.opacity_logits, faint: $late_opacity,
