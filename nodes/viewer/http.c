@@ -13,7 +13,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_CONNECTIONS = 64, IDLE_SECONDS = 15, REQUEST_BYTES = 32 << 10 };
+/* There is room for strangers that have been cut off, until their threads have ended. */
+enum { MOST_CONNECTIONS = 8 * MOST_STRANGERS, IDLE_SECONDS = 15, REQUEST_BYTES = 32 << 10 };
 
 static const char *const HEADERS[][2] = {
     {"Content-Security-Policy",
@@ -159,6 +160,22 @@ static http_reply refusal(const http_server *server, struct MHD_Connection *conn
     return (http_reply){0};
 }
 
+static int socket_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+static void note_connection(void *context, struct MHD_Connection *connection, void **unused,
+                            enum MHD_ConnectionNotificationCode event)
+{
+    (void)unused;
+    stranger_list *strangers = &((http_server *)context)->strangers;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED)
+        strangers_add(strangers, socket_of(connection));
+    else
+        strangers_remove(strangers, socket_of(connection));
+}
+
 /* Called when the headers are in, and again at the request's end. A reply to the first call closes
  * the connection without reading on. */
 static enum MHD_Result serve(void *context, struct MHD_Connection *connection, const char *url,
@@ -166,12 +183,13 @@ static enum MHD_Result serve(void *context, struct MHD_Connection *connection, c
                              size_t *upload_size, void **admitted)
 {
     (void)version, (void)upload;
-    const http_server *server = context;
+    http_server *server = context;
     const char *path = guard_token(server, url);
     if (!*admitted) {
         http_reply refused = refusal(server, connection, path, method);
         if (refused.status)
             return send_reply(connection, refused);
+        strangers_remove(&server->strangers, socket_of(connection));
         *admitted = context;
         return MHD_YES;
     }
@@ -188,11 +206,13 @@ bool http_start(http_server *server, io_report *report)
         return FAIL(report, "cannot make a random token: %s", strerror(errno));
     for (size_t i = 0; i < sizeof secret; i++)
         snprintf(server->token + 2 * i, 3, "%02x", secret[i]);
+    server->strangers = (stranger_list){.lock = PTHREAD_MUTEX_INITIALIZER};
     server->daemon = MHD_start_daemon(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL,
         serve, server, MHD_OPTION_LISTEN_SOCKET, server->socket, MHD_OPTION_CONNECTION_LIMIT,
         (unsigned)MOST_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES, MHD_OPTION_END);
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)REQUEST_BYTES, MHD_OPTION_NOTIFY_CONNECTION,
+        note_connection, server, MHD_OPTION_END);
     return server->daemon || FAIL(report, "cannot start the HTTP server");
 }
 
