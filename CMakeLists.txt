@@ -87,7 +87,7 @@ target_include_directories(graphrun-nodes SYSTEM PRIVATE ${ZSTD_INCLUDE})
 target_link_libraries(graphrun-nodes PUBLIC graphrun-engine ${JANSSON_LIBRARY} ${TIFF_LIBRARY}
                       ${HEIF_LIBRARY} ${EXIF_LIBRARY} ${LCMS_LIBRARY} JPEG::JPEG PNG::PNG
                       ${WEBP_DEMUX_LIBRARY} ${WEBP_LIBRARY} ${UTF8PROC_LIBRARY} ZLIB::ZLIB
-                      ${ZSTD_LIBRARY} ${HTTP_LIBRARY} Threads::Threads m)
+                      ${ZSTD_LIBRARY} ${HTTP_LIBRARY} ${YAML_LIBRARY} ${XXHASH_LIBRARY} Threads::Threads m)
 
 include(nodes/pages/pages.cmake)
 target_link_libraries(graphrun-nodes PUBLIC graphrun-pages)

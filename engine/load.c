@@ -7,6 +7,7 @@
 #include "parse/graph_file.h"
 #include "parse/overrides.h"
 #include "run/host.h"
+#include "run/keepers.h"
 #include "run/steering.h"
 
 #include <stdlib.h>
@@ -70,6 +71,7 @@ static gr_status compile(void *argument)
                  too_large->name,
                  (int)(gr_round_up(gr_size_limit(graph, too_large), 1 << 30) >> 30));
     gr_restate_graph(graph, file);
+    gr_show_path_uses(graph);
     return GR_OK;
 }
 

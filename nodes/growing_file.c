@@ -31,6 +31,8 @@ static int64_t kept_length(gr_host *host, const char *name, const char *path)
 FILE *growing_file_open(gr_host *host, const char *name, const char *path)
 {
     io_report report = node_report(host);
+    if (gr_host_claim_file(host, path) != GR_OK)
+        return NULL;
     if (!folder_make_parents(path, &report)) {
         node_fail(host, GR_FAILED, NULL, &report);
         return NULL;

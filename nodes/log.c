@@ -15,7 +15,7 @@ static gr_status open_log(gr_host *host, void *state)
 {
     (void)state;
     const char *path = NULL;
-    return node_path(host, "path", &path) ? GR_OK : GR_BAD_INPUT;
+    return node_output_path(host, "path", &path) ? GR_OK : GR_BAD_INPUT;
 }
 
 static gr_status fail_to_write(gr_host *host)

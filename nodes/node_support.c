@@ -65,6 +65,7 @@ bool node_input_path(gr_host *host, const char *field, const char **path)
 {
     if (!node_path(host, field, path))
         return false;
+    gr_host_will_use(host, *path, GR_READS_PATH);
     char full[PATH_MAX];
     if (*path && **path != '/' && getcwd(full, sizeof full)) {
         size_t length = strlen(full);
@@ -73,6 +74,42 @@ bool node_input_path(gr_host *host, const char *field, const char **path)
             gr_host_restate(host, field, full);
     }
     return true;
+}
+
+bool node_output_path(gr_host *host, const char *field, const char **path)
+{
+    bool ok = node_path(host, field, path);
+    gr_host_will_use(host, *path, GR_WRITES_FILE);
+    return ok;
+}
+
+bool node_output_folder(gr_host *host, const char *field, const char **path)
+{
+    bool ok = node_path(host, field, path);
+    gr_host_will_use(host, *path, GR_FILLS_FOLDER);
+    return ok;
+}
+
+bool node_will_write(gr_host *host, const char *field, const char *name)
+{
+    const char *folder = NULL;
+    char path[PATH_MAX];
+    if (!node_path(host, field, &folder))
+        return false;
+    if (snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX)
+        gr_host_will_use(host, path, GR_WRITES_FILE);
+    return true;
+}
+
+bool node_open_output(gr_host *host, const char *field, const char *path, output_file *file)
+{
+    io_report report = node_report(host);
+    if (gr_host_claim_file(host, path) != GR_OK)
+        return false;
+    if (output_open(file, path, &report))
+        return true;
+    node_fail(host, GR_FAILED, field, &report);
+    return false;
 }
 
 bool node_holds_text(gr_host *host, const char *field)

@@ -2,7 +2,7 @@
 #ifndef NODES_NODE_SUPPORT_H
 #define NODES_NODE_SUPPORT_H
 
-#include "formats/report.h"
+#include "formats/file.h"
 #include "formats/scene_frame.h"
 #include "graphrun.h"
 
@@ -18,6 +18,13 @@ bool node_path(gr_host *host, const char *field, const char **path); /* NULL wit
 /* The same for one that is read. The saved graph.yaml then has it in full, so that it runs from
  * any folder. */
 bool node_input_path(gr_host *host, const char *field, const char **path);
+/* The same for a file that is written, and for a folder that is filled. */
+bool node_output_path(gr_host *host, const char *field, const char **path);
+bool node_output_folder(gr_host *host, const char *field, const char **path);
+/* For `open`: a file of a fixed name that goes into the folder of that field. */
+bool node_will_write(gr_host *host, const char *field, const char *name);
+/* Claims the file among the results, and opens it. A failure is reported. */
+bool node_open_output(gr_host *host, const char *field, const char *path, output_file *file);
 bool node_holds_text(gr_host *host, const char *field); /* an input of chars */
 bool node_frame(gr_host *host, scene_frame *frame);     /* from NODE_FRAME_FIELDS */
 /* From NODE_COLOUR_FIELDS. `group` is "" or ends with a dot. */

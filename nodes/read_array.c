@@ -67,6 +67,7 @@ static gr_status open_array(gr_host *host, void *state)
     bool wide = strcmp(type, "double") == 0;
     if (!node_path(host, "path", &path))
         return GR_BAD_INPUT;
+    gr_host_will_use(host, path, GR_READS_PATH);
     if (!wide && strcmp(type, "float") != 0)
         return gr_host_fail(host, GR_BAD_INPUT, "type", "type must be float or double, not '%s'",
                             type);

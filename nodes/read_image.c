@@ -9,6 +9,7 @@ static gr_status open_image(gr_host *host, void *state)
     const char *path = NULL;
     if (!node_path(host, "path", &path))
         return GR_BAD_INPUT;
+    gr_host_will_use(host, path, GR_READS_PATH);
     io_report report = node_report(host);
     if (!image_read(path, image, &report))
         return node_fail(host, GR_BAD_INPUT, "path", &report);

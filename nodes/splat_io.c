@@ -67,6 +67,8 @@ gr_status splat_io_write(gr_host *host, const char *field, const char *path,
                          const scene_frame *frame, const splat_set *splats,
                          const splat_write_options *options)
 {
+    if (gr_host_claim_file(host, path) != GR_OK)
+        return GR_FAILED;
     if (splats->count == 0)
         return gr_host_fail(host, GR_FAILED, field, "no splat is left, so %s is not written", path);
     io_report report = node_report(host);

@@ -67,6 +67,14 @@ static gr_status open_writer(gr_host *host, void *state)
     char *path = expand_path(host, pattern, (gr_clock){0}, &report);
     if (!path)
         return node_fail(host, GR_BAD_INPUT, "path", &report);
+    /* Of a pattern, only the folder before its first replacement is known. */
+    const char *brace = strchr(pattern, '{');
+    if (brace) {
+        path[(folder ? strlen(folder) + 1 : 0) + (size_t)(brace - pattern)] = '\0';
+        char *slash = strrchr(path, '/');
+        *(slash ? slash : path) = '\0';
+    }
+    gr_host_will_use(host, path, brace ? GR_FILLS_FOLDER : GR_WRITES_FILE);
     free(path);
     return GR_OK;
 }
@@ -201,8 +209,10 @@ static gr_status write_array(gr_host *host, void *state)
     if (!path)
         return node_fail(host, GR_BAD_INPUT, "path", &report);
     gr_array values = gr_host_array(host, "values");
-    gr_status status = has_extension(path, ".png") ? write_picture(host, path, &values)
-                                                   : write_npy(host, path, &values);
+    gr_status status = gr_host_claim_file(host, path);
+    if (status == GR_OK)
+        status = has_extension(path, ".png") ? write_picture(host, path, &values)
+                                             : write_npy(host, path, &values);
     free(path);
     return status;
 }

@@ -17,7 +17,7 @@ static gr_status open_writer(gr_host *host, void *context)
 {
     cameras_state *state = context;
     const char *path = NULL;
-    bool ok = node_path(host, "path", &path) && node_path(host, "photo_folder", &path) &&
+    bool ok = node_output_path(host, "path", &path) && node_path(host, "photo_folder", &path) &&
               node_frame(host, &state->frame);
     return ok ? GR_OK : GR_BAD_INPUT;
 }
@@ -110,6 +110,8 @@ static gr_status write_cameras(gr_host *host, void *context)
         gr_host_say(host, GR_WARNING, "there was no camera to write, so %s is not written", path);
         return GR_OK;
     }
+    if (gr_host_claim_file(host, path) != GR_OK)
+        return GR_FAILED;
     qsort(file->frames, file->frame_count, sizeof *file->frames, compare_photos);
     io_report report = node_report(host);
     return transforms_write(path, file, &report) ? GR_OK

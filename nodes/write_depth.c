@@ -13,7 +13,7 @@ static gr_status open_writer(gr_host *host, void *state)
 {
     (void)state;
     const char *folder = NULL;
-    if (!node_path(host, "folder", &folder))
+    if (!node_output_folder(host, "folder", &folder))
         return GR_BAD_INPUT;
     double unit = gr_host_number(host, "unit");
     if (!(unit > 0 && isfinite(unit)))

@@ -39,7 +39,7 @@ static gr_status open_json(gr_host *host, void *state)
 {
     (void)state;
     const char *path = NULL;
-    return node_path(host, "path", &path) ? GR_OK : GR_BAD_INPUT;
+    return node_output_path(host, "path", &path) ? GR_OK : GR_BAD_INPUT;
 }
 
 static gr_status fill_record(gr_host *host, json_t *record)
@@ -74,8 +74,8 @@ static gr_status save_record(gr_host *host, const json_t *record)
     free(summary);
     io_report report = node_report(host);
     output_file file;
-    if (!output_open(&file, gr_host_text(host, "path"), &report))
-        return node_fail(host, GR_FAILED, "path", &report);
+    if (!node_open_output(host, "path", gr_host_text(host, "path"), &file))
+        return GR_FAILED;
     json_dumpf(record, file.stream, JSON_INDENT(2));
     fputc('\n', file.stream);
     return output_commit(&file, &report) ? GR_OK : node_fail(host, GR_FAILED, "path", &report);

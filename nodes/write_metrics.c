@@ -23,7 +23,7 @@ static gr_status open_metrics(gr_host *host, void *context)
 {
     metrics_state *state = context;
     const char *path = NULL;
-    if (!node_path(host, "path", &path) ||
+    if (!node_output_path(host, "path", &path) ||
         !node_whole(host, "train_views", 0, UINT32_MAX, &state->train_views) ||
         !node_whole(host, "test_views", 0, UINT32_MAX, &state->test_views))
         return GR_BAD_INPUT;
@@ -152,6 +152,13 @@ static void say_summary(gr_host *host, const metrics_state *state, const gr_stat
     gr_host_say(host, GR_NOTE, "%s; %u splats; %.0f steps in %.1f s; at most %.0f MiB", scores,
                 state->splats, ask(host, GR_QUERY_STEPS_DONE), stats->step_seconds,
                 (double)stats->peak_device_bytes / (1 << 20));
+    if (state->train_views && state->test_views)
+        gr_host_say(host, GR_NOTE,
+                    "%u of %.0f photos %s held out for the scores; test_every=0 trains on all",
+                    state->test_views, (double)state->train_views + state->test_views,
+                    state->test_views == 1 ? "was" : "were");
+    else if (state->train_views)
+        gr_host_say(host, GR_NOTE, "no photo was held out, so there are no scores");
 }
 
 static gr_status write_metrics(gr_host *host, void *state)
@@ -160,8 +167,8 @@ static gr_status write_metrics(gr_host *host, void *state)
     say_summary(host, state, &stats);
     io_report report = node_report(host);
     output_file file;
-    if (!output_open(&file, gr_host_text(host, "path"), &report))
-        return node_fail(host, GR_FAILED, "path", &report);
+    if (!node_open_output(host, "path", gr_host_text(host, "path"), &file))
+        return GR_FAILED;
     put_metrics(file.stream, host, state, &stats);
     return output_commit(&file, &report) ? GR_OK : node_fail(host, GR_FAILED, "path", &report);
 }

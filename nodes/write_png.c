@@ -22,7 +22,7 @@ static gr_status open_writer(gr_host *host, void *state)
 {
     (void)state;
     const char *folder = NULL;
-    return node_path(host, "folder", &folder) ? GR_OK : GR_BAD_INPUT;
+    return node_output_folder(host, "folder", &folder) ? GR_OK : GR_BAD_INPUT;
 }
 
 static bool add_view(png_state *state, const char *folder, const char *name, io_report *report)

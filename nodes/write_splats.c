@@ -54,7 +54,7 @@ static gr_status open_writer(gr_host *host, void *context)
 {
     writer_state *state = context;
     const char *path = NULL;
-    if (!node_path(host, "path", &path) || !node_frame(host, &state->frame) ||
+    if (!node_output_path(host, "path", &path) || !node_frame(host, &state->frame) ||
         !splat_io_take_marks(host, &state->marks) ||
         !splat_io_write_options(host, SPLAT_MAX_SH_DEGREE, &state->options))
         return GR_BAD_INPUT;
@@ -65,6 +65,8 @@ static gr_status open_writer(gr_host *host, void *context)
     const char *extensions = gr_host_text(host, "export");
     if (extensions && !list_exports(state, path, extensions, &report))
         return node_fail(host, GR_BAD_INPUT, "export", &report);
+    for (size_t i = 0; i < state->export_count; i++)
+        gr_host_will_use(host, state->exports[i], GR_WRITES_FILE);
     return GR_OK;
 }
 

@@ -1,5 +1,8 @@
 #include "compare.h"
 
+#include "folder/paths.h"
+#include "folder/replacement.h"
+#include "folder/run_record.h"
 #include "formats/file.h"
 #include "formats/json_file.h"
 #include "formats/number.h"
@@ -65,11 +68,20 @@ static bool read_run(struct run *run, const char *folder, io_report *report)
     if (!folder_exists(folder))
         return FAIL(report, "'%s' is not a folder; compare takes the folders that runs left",
                     folder);
+    if (path_is_taken(folder, FINISHED_FOLDER))
+        return FAIL(report,
+                    "%s was cut short while its results were being exchanged; its command with "
+                    "resume=true completes that",
+                    folder);
     run->metrics = read_json(folder, "metrics.json", report);
     if (!run->metrics)
         return false;
     if (!json_object_size(run->metrics))
         return FAIL(report, "%s has no scores in a metrics.json: no training has ended there",
+                    folder);
+    if (folder_has_run(folder, "running"))
+        return FAIL(report,
+                    "the run in %s is under way or was cut short, and its scores are from before",
                     folder);
     char *path = report_format(report, "%s/graph.yaml", folder);
     run->settings = path ? graph_settings_read(path, run->order, report) : NULL;

@@ -25,6 +25,8 @@ gr_status gr_open_checkpoints(struct runner *runner)
     runner->checkpoints = checkpoints;
     if (graph->run_folder.resume)
         gr_find_resumption(checkpoints);
+    else if (graph->finished_folder)
+        gr_look_for_finished_run(checkpoints);
     checkpoints->accepted = true;
     return GR_OK;
 }

@@ -71,9 +71,11 @@ gr_status gr_capture(struct checkpoints *checkpoints);
 /* ---- resume.c ---- */
 /* A refusal is fatal. */
 void gr_find_resumption(struct checkpoints *checkpoints);
+void gr_look_for_finished_run(struct checkpoints *checkpoints);
 
 /* ---- compare.c: this run against an earlier one ---- */
 struct earlier_run {
+    const char *folder;
     const char *path;         /* of the checkpoint or the folder, for messages */
     const struct doc *record; /* the manifest, or run.json */
     const struct doc *graph;  /* NULL if it is not known */
@@ -82,6 +84,9 @@ struct earlier_run {
  * longer the one that the run was begun with. */
 void gr_require_same_run(struct context *context, const struct record *record,
                          const struct earlier_run *earlier);
+/* Whether the user asks for the same again. Only a changed shipped graph is an error here. */
+bool gr_is_same_request(struct context *context, const struct record *record,
+                        const struct earlier_run *earlier);
 bool gr_is_from_other_release(const struct record *record, const struct earlier_run *earlier);
 /* Whether another release answers for what differs in the node that has this buffer, since the
  * graph gives that node the same settings as before. */

@@ -38,9 +38,10 @@ static void advise(void *argument)
 {
     struct gr_graph *graph = argument;
     struct arena *arena = &graph->context.arena;
-    const char *saved = gr_join_path(arena, graph->run_folder.path, "graph.yaml");
+    const char *folder = graph->finished_folder ? graph->finished_folder : graph->run_folder.path;
+    const char *saved = gr_join_path(arena, folder, "graph.yaml");
     if (!gr_is_file(saved) || gr_same_file(saved, graph->file->place.source->path) ||
-        !gr_is_file(gr_join_path(arena, graph->run_folder.path, "run.json")))
+        !gr_is_file(gr_join_path(arena, folder, "run.json")))
         return;
     const char *command = quoted(arena, saved);
     /* What the folder's node keeps out of the saved graph has to be given again. */
@@ -58,6 +59,6 @@ static void advise(void *argument)
 
 void gr_say_how_to_resume(struct gr_graph *graph)
 {
-    if (graph->run_folder.resume)
+    if (graph->run_folder.resume || graph->finished_folder)
         gr_catch(&graph->context.arena, advise, graph);
 }

@@ -1,6 +1,8 @@
 /* Names what differs between this run and an earlier one. */
+#include "base/files.h"
 #include "checkpoint/checkpoints.h"
 #include "parse/graph_file.h"
+#include "run/keepers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,9 +17,13 @@ static const char *text_of(const struct doc *mapping, const char *key)
 
 /* ---- Settings ---- */
 
+/* Who wrote a setting as it now is. */
+enum author { ANYONE, USER, RELEASE };
+
 struct changes {
     struct arena *arena;
-    const struct context *only_shipped; /* leaves out what this context's user has written */
+    enum author author;
+    const struct context *context;
     const char *text;
     uint32_t count;
 };
@@ -56,8 +62,9 @@ static void compare(struct changes *changes, const char *name, const struct doc 
                     const struct doc *now, struct place around)
 {
     if (!before || !now || before->kind != DOC_MAPPING || now->kind != DOC_MAPPING) {
-        bool counts = !changes->only_shipped ||
-                      !gr_is_users(changes->only_shipped, now ? now->place : around);
+        bool counts =
+            changes->author == ANYONE ||
+            gr_is_users(changes->context, now ? now->place : around) == (changes->author == USER);
         if (counts && !is_equal(before, now))
             add_change(changes, *name ? name : "the graph", describe(before),
                        gr_same(describe(before), describe(now)) ? "different" : describe(now));
@@ -112,17 +119,23 @@ static bool names_changed_parameter(const struct doc *settings, const struct doc
     return false;
 }
 
+/* Of the node in the graph's file that has this buffer. */
+static bool has_same_settings(const struct record *record, const struct earlier_run *earlier,
+                              const char *buffer)
+{
+    const struct doc *now = record->graph->file;
+    EACH (const struct doc, node, gr_doc_get(now, "nodes")->children)
+        if (gr_in_same_node(node->key, buffer))
+            return is_equal(gr_doc_get(gr_doc_get(earlier->graph, "nodes"), node->key), node) &&
+                   !names_changed_parameter(node, gr_doc_get(earlier->graph, "params"),
+                                            gr_doc_get(now, "params"));
+    return false;
+}
+
 bool gr_release_answers_for(const struct record *record, const struct earlier_run *earlier,
                             const char *buffer)
 {
-    const struct doc *now = record->graph->file;
-    if (gr_is_from_other_release(record, earlier))
-        EACH (const struct doc, node, gr_doc_get(now, "nodes")->children)
-            if (gr_in_same_node(node->key, buffer))
-                return is_equal(gr_doc_get(gr_doc_get(earlier->graph, "nodes"), node->key), node) &&
-                       !names_changed_parameter(node, gr_doc_get(earlier->graph, "params"),
-                                                gr_doc_get(now, "params"));
-    return false;
+    return gr_is_from_other_release(record, earlier) && has_same_settings(record, earlier, buffer);
 }
 
 /* The same words would go on with another recipe. */
@@ -131,8 +144,9 @@ static void require_same_recipe(struct context *context, const struct record *re
 {
     if (gr_same(text_of(earlier->record, "first_release"), record->release))
         return;
-    const char *changed = compare_graphs((struct changes){&context->arena, .only_shipped = context},
-                                         earlier->graph, record->graph->file);
+    const char *changed =
+        compare_graphs((struct changes){&context->arena, RELEASE, .context = context},
+                       earlier->graph, record->graph->file);
     if (changed)
         gr_fatal(context, "other-graph", NOWHERE,
                  "cannot resume %s: it was begun under another release, and the shipped graph has "
@@ -202,9 +216,26 @@ static bool is_revised(const struct data_record *data, const struct doc *set)
     return (revision ? strtoul(revision, NULL, 10) : 0) < data->set->same_since;
 }
 
-static const char *find_other_data(struct context *context, const struct record *record,
-                                   const struct doc *sets)
+/* Whether the earlier run has put a result in the place of the file that these items came from. */
+static bool was_replaced(struct arena *arena, const struct record *record,
+                         const struct earlier_run *earlier, const struct data_record *data)
 {
+    const struct gr_graph *graph = record->graph;
+    const char *own = gr_format(arena, "%s/", graph->run_folder.path);
+    EACH (const struct path_use, input, graph->path_uses)
+        if (input->node == data->set->owner && input->use == GR_READS_PATH)
+            EACH (const struct path_use, output, graph->path_uses)
+                if (output->use == GR_WRITES_FILE && gr_starts_with(output->path, own) &&
+                    gr_same_file(input->path,
+                                 gr_join_path(arena, earlier->folder, output->path + strlen(own))))
+                    return has_same_settings(record, earlier, data->name);
+    return false;
+}
+
+static const char *find_other_data(struct context *context, const struct record *record,
+                                   const struct earlier_run *earlier)
+{
+    const struct doc *sets = gr_doc_get(earlier->record, "data");
     struct arena *arena = &context->arena;
     if (!sets || sets->kind != DOC_SEQUENCE)
         return "it has no record of its data";
@@ -214,7 +245,9 @@ static const char *find_other_data(struct context *context, const struct record 
     EACH (const struct data_record, data, record->data) {
         const struct doc *set = find_data(sets, data->name);
         int rank = 0;
-        const char *difference = set ? data_difference(arena, data, set, &rank) : NULL;
+        const char *difference = set && !was_replaced(arena, record, earlier, data)
+                                     ? data_difference(arena, data, set, &rank)
+                                     : NULL;
         any |= set != NULL;
         if (difference && rank > 0 && is_revised(data, set)) {
             gr_say(context->library.log, GR_WARNING, "changed-since", NOWHERE,
@@ -241,8 +274,19 @@ void gr_require_same_run(struct context *context, const struct record *record,
             gr_error(context, "other-graph", NOWHERE,
                      "cannot resume %s: it is from a run with %s=%s, not %s", earlier->path,
                      fixed[i][0], text_of(earlier->record, fixed[i][0]), fixed[i][1]);
-    const char *other = find_other_data(context, record, gr_doc_get(earlier->record, "data"));
+    const char *other = find_other_data(context, record, earlier);
     if (other)
         gr_error(context, "other-data", NOWHERE, "cannot resume %s: it is from other data: %s",
                  earlier->path, other);
+}
+
+bool gr_is_same_request(struct context *context, const struct record *record,
+                        const struct earlier_run *earlier)
+{
+    if (compare_graphs((struct changes){&context->arena, USER, .context = context}, earlier->graph,
+                       record->graph->file) ||
+        find_other_data(context, record, earlier))
+        return false;
+    require_same_recipe(context, record, earlier);
+    return !gr_changed_settings(context, record, earlier);
 }

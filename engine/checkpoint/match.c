@@ -148,13 +148,27 @@ static bool release_added_or_dropped(const struct matcher *matcher, const char *
            gr_release_answers_for(matcher->checkpoints->record, matcher->earlier, name);
 }
 
+/* A table whose rows are stored has at least one column that is. */
+static bool may_be_new(const struct matcher *matcher, const struct holding *holding)
+{
+    const struct table *table = holding->kind == PART_COLUMN ? holding->buffer->table : NULL;
+    bool has_rows = false;
+    bool has_column = false;
+    EACH (const struct holding, other, matcher->checkpoints->holdings)
+        if (table && other->stored) {
+            has_rows |= other->buffer == table->rows;
+            has_column |= other->kind == PART_COLUMN && other->buffer->table == table;
+        }
+    return (has_column || !has_rows) && release_added_or_dropped(matcher, holding->name);
+}
+
 /* What is wrong with the holding's part, or NULL. */
 static const char *find_misfit(const struct matcher *matcher, const struct holding *holding)
 {
     struct arena *arena = &matcher->graph->context.arena;
     const struct part *part = holding->stored;
     if (!part)
-        return is_made_again(matcher, holding) || release_added_or_dropped(matcher, holding->name)
+        return is_made_again(matcher, holding) || may_be_new(matcher, holding)
                    ? NULL
                    : gr_format(arena, "this graph has '%s', which it lacks", holding->name);
     if (!has_same_layout(matcher->graph, holding, part))

@@ -3,8 +3,10 @@
 #include "base/durable.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "checkpoint/rerun.h"
 #include "expand/expand.h"
 #include "kernel/toolchain.h"
+#include "run/keepers.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -176,7 +178,8 @@ static bool print_run_file(const void *what, FILE *file)
 
 bool gr_write_record(struct runner *runner, const struct record *record, const char *status)
 {
-    const char *path = gr_join_path(runner->arena, runner->graph->run_folder.path, "run.json");
-    return gr_write_durably(runner->device.log, path, print_run_file,
+    const char *path = gr_path_in_run_folder(runner->graph, "run.json");
+    return gr_claim_file(runner->graph, path) == GR_OK &&
+           gr_write_durably(runner->device.log, path, print_run_file,
                             &(struct run_file){record, status});
 }

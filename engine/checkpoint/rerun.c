@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "expand/expand.h"
 #include "run/host.h"
+#include "run/keepers.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -50,6 +51,13 @@ void gr_host_give_run_folder(gr_host *host, const gr_run_folder *folder)
         graph->run_folder_node = host->node;
         graph->run_folder.path = gr_format(&graph->context.arena, "%s", folder->path);
     }
+}
+
+void gr_host_unless_finished(gr_host *host, const char *folder)
+{
+    struct gr_graph *graph = host->node->graph;
+    if (host->opening && graph->run_folder_node == host->node)
+        graph->finished_folder = gr_format(&graph->context.arena, "%s", folder);
 }
 
 /* Absolute, and ending in a slash. */
@@ -152,6 +160,17 @@ static size_t gather_files(struct gr_graph *graph, struct doc *file)
     return shared;
 }
 
+const char *gr_path_in_run_folder(struct gr_graph *graph, const char *name)
+{
+    return gr_format(&graph->context.arena, "%s/%s", graph->run_folder.path, name);
+}
+
+static void will_write(struct gr_graph *graph, const char *name)
+{
+    gr_note_path_use(graph,
+                     (struct path_use){.path = gr_path_in_run_folder(graph, name), GR_WRITES_FILE});
+}
+
 void gr_restate_graph(struct gr_graph *graph, struct doc *file)
 {
     struct context *context = &graph->context;
@@ -159,6 +178,9 @@ void gr_restate_graph(struct gr_graph *graph, struct doc *file)
     if (!graph->run_folder.path)
         return;
     size_t shared = gather_files(graph, file);
+    will_write(graph, "run.json");
+    EACH (const struct source, source, graph->files)
+        will_write(graph, source->path);
     EACH (const struct restatement, restatement, graph->restatements) {
         const char *text = restatement->text;
         if (restatement->node_file) {
@@ -180,9 +202,10 @@ bool gr_write_graph_files(struct gr_graph *graph)
 {
     struct arena *arena = &graph->context.arena;
     EACH (const struct source, source, graph->files) {
-        const char *path = gr_join_path(arena, graph->run_folder.path, source->path);
+        const char *path = gr_path_in_run_folder(graph, source->path);
         gr_make_folders(arena, gr_folder_of(arena, path)); /* the writing tells a failure */
-        if (!gr_write_durably(graph->context.library.log, path, write_source, source))
+        if (gr_claim_file(graph, path) != GR_OK ||
+            !gr_write_durably(graph->context.library.log, path, write_source, source))
             return false;
     }
     return true;

@@ -17,6 +17,8 @@ struct restatement {
 void gr_note_use(struct gr_graph *graph, const struct doc *doc, const char *path);
 /* The last step of loading. Changes `file`, and sets the graph's text. */
 void gr_restate_graph(struct gr_graph *graph, struct doc *file);
+/* It begins with the folder's path even if that is ".", as the folder's keeper expects. */
+const char *gr_path_in_run_folder(struct gr_graph *graph, const char *name);
 /* Reports its own failure. */
 bool gr_write_graph_files(struct gr_graph *graph);
 

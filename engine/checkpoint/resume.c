@@ -4,20 +4,18 @@
 
 #include <string.h>
 
-static const struct source *read_beside(struct gr_graph *graph, const char *name)
+static const struct source *read_in(struct context *context, const char *folder, const char *name)
 {
-    struct context *context = &graph->context;
-    const char *path = gr_join_path(&context->arena, graph->run_folder.path, name);
+    const char *path = gr_join_path(&context->arena, folder, name);
     return gr_is_file(path) ? gr_read_source(&context->arena, path, MOST_MANIFEST_BYTES) : NULL;
 }
 
 /* Without a record if there is no run.json, and without a graph if graph.yaml was changed. */
-static struct earlier_run read_run(struct gr_graph *graph)
+static struct earlier_run read_run(struct context *context, const char *folder)
 {
-    struct context *context = &graph->context;
-    const struct source *record = read_beside(graph, "run.json");
-    const struct source *text = read_beside(graph, "graph.yaml");
-    struct earlier_run run = {graph->run_folder.path,
+    const struct source *record = read_in(context, folder, "run.json");
+    const struct source *text = read_in(context, folder, "graph.yaml");
+    struct earlier_run run = {folder, folder,
                               .record = record ? gr_doc_parse(context, record) : NULL};
     if (text && gr_same(gr_hash_text(&context->arena, text->text),
                         gr_doc_text(gr_doc_get(run.record, "xxh3"), "graph")))
@@ -25,22 +23,35 @@ static struct earlier_run read_run(struct gr_graph *graph)
     return run;
 }
 
+static bool has_other_kernels(const struct record *record, const struct earlier_run *run)
+{
+    return !gr_is_from_other_release(record, run) &&
+           !gr_same(gr_doc_text(gr_doc_get(run->record, "xxh3"), "shaders"), record->shaders_hash);
+}
+
 static void leave_finished_run(struct checkpoints *checkpoints, const struct earlier_run *run)
 {
-    struct gr_graph *graph = checkpoints->runner->graph;
-    struct context *context = &graph->context;
-    const struct record *record = checkpoints->record;
-    const char *changed = run->graph ? gr_changed_settings(context, record, run)
+    struct context *context = &checkpoints->runner->graph->context;
+    const char *changed = run->graph ? gr_changed_settings(context, checkpoints->record, run)
                                      : "its graph.yaml is no longer as it ran";
-    if (!changed && !gr_is_from_other_release(record, run) &&
-        !gr_same(gr_doc_text(gr_doc_get(run->record, "xxh3"), "shaders"), record->shaders_hash))
+    if (!changed && has_other_kernels(checkpoints->record, run))
         changed = "its kernels were different";
     if (changed)
         gr_fatal(context, "other-graph", NOWHERE, "%s holds the results of another run: %s",
-                 graph->run_folder.path, changed);
+                 run->folder, changed);
     gr_say(context->library.log, GR_NOTE, "finished-before", NOWHERE,
-           "the run in %s has finished already, and is left as it is", graph->run_folder.path);
+           "the run in %s has finished already, and is left as it is", run->folder);
     checkpoints->finished_before = true;
+}
+
+void gr_look_for_finished_run(struct checkpoints *checkpoints)
+{
+    struct gr_graph *graph = checkpoints->runner->graph;
+    const struct earlier_run run = read_run(&graph->context, graph->finished_folder);
+    if (run.graph && gr_same(gr_doc_text(run.record, "status"), "finished") &&
+        gr_is_same_request(&graph->context, checkpoints->record, &run) &&
+        !has_other_kernels(checkpoints->record, &run))
+        leave_finished_run(checkpoints, &run);
 }
 
 /* Of the newest checkpoint that is sound and finite, or 0. */
@@ -115,7 +126,8 @@ static void take_up_checkpoint(struct checkpoints *checkpoints)
     struct gr_graph *graph = checkpoints->runner->graph;
     struct context *context = &graph->context;
     const struct stored_checkpoint *stored = &checkpoints->resumed;
-    const struct earlier_run earlier = {stored->path, stored->manifest, graph_of(context, stored)};
+    const struct earlier_run earlier = {graph->run_folder.path, stored->path, stored->manifest,
+                                        graph_of(context, stored)};
     gr_require_same_run(context, checkpoints->record, &earlier);
     if (!context->error_count)
         gr_match_parts(checkpoints, &earlier);
@@ -138,7 +150,8 @@ void gr_find_resumption(struct checkpoints *checkpoints)
     struct gr_graph *graph = checkpoints->runner->graph;
     struct context *context = &graph->context;
     const gr_run_folder *folder = &graph->run_folder;
-    const struct earlier_run run = folder->results ? read_run(graph) : (struct earlier_run){0};
+    const struct earlier_run run =
+        folder->results ? read_run(context, folder->path) : (struct earlier_run){0};
     bool finished =
         folder->results == GR_ALL_RESULTS && gr_same(gr_doc_text(run.record, "status"), "finished");
     if (!finished && find_checkpoint(checkpoints)) {

@@ -136,6 +136,7 @@ struct host_node {
     gr_host *kept;
     gr_status (*save)(gr_host *host, void *state);
     struct list saved; /* struct part: its own, from the checkpoint that the run resumes */
+    const gr_folder_keeper *keeper;
 };
 
 enum op_kind {
@@ -206,6 +207,8 @@ struct gr_graph {
 
     gr_run_folder run_folder;                           /* without a path, nothing is kept */
     const struct host_node *run_folder_node;            /* that gave it */
+    const char *finished_folder;                        /* see gr_host_unless_finished */
+    struct list path_uses;                              /* see run/keepers.h */
     struct list restatements, files;                    /* see checkpoint/rerun.c */
     double earlier_step_seconds, earlier_total_seconds; /* of the run that this one resumes */
     bool deterministic;

@@ -191,6 +191,26 @@ void gr_host_revise_items(gr_host *host, const char *field, uint32_t revision, u
 typedef gr_status gr_file_writer(gr_host *host, const void *state, const char *path);
 gr_status gr_host_write_later(gr_host *host, const char *path, gr_file_writer *write);
 
+typedef enum gr_path_use { GR_READS_PATH, GR_WRITES_FILE, GR_FILLS_FOLDER } gr_path_use;
+
+/* For `open`: a run that would write over a file of the user's in its results folder is then
+ * refused before it starts, and one that replaces results spares what it reads. */
+void gr_host_will_use(gr_host *host, const char *path, gr_path_use use);
+/* From `start` on and on any thread, before writing a file: makes it one of the run's results if it
+ * lies in their folder. A refusal has been reported. gr_host_write_later does this by itself. */
+gr_status gr_host_claim_file(gr_host *host, const char *path);
+
+/* The other side of those two, for a node that looks after a folder. Each reports its own error. */
+typedef struct gr_folder_keeper {
+    /* For each gr_host_will_use, once the graph has loaded. */
+    gr_status (*expect)(gr_host *host, void *state, const char *path, gr_path_use use);
+    gr_status (*admit)(gr_host *host, void *state, const char *path); /* for each claim */
+    gr_status (*conclude)(gr_host *host, void *state); /* after every `finish`, and run.json */
+} gr_folder_keeper;
+
+void gr_host_keep_folder(gr_host *host,
+                         const gr_folder_keeper *keeper); /* for `open`; not copied */
+
 typedef enum gr_results { GR_NO_RESULTS, GR_SOME_RESULTS, GR_ALL_RESULTS } gr_results;
 
 /* Where the engine keeps run.json, checkpoints/ and graph-files/: see docs/checkpoints.md. */
@@ -204,6 +224,8 @@ typedef struct gr_run_folder {
 
 /* For `open`. The first node to give one decides. */
 void gr_host_give_run_folder(gr_host *host, const gr_run_folder *folder);
+/* After that: if the run in this other folder is this very one, and has finished, nothing runs. */
+void gr_host_unless_finished(gr_host *host, const char *folder);
 /* For `open`: from `start` on, the graph's text has this (NULL: null) where it set the field, or
  * the parameter behind it. For what would not do in another run, such as a relative path. */
 void gr_host_restate(gr_host *host, const char *field, const char *text);

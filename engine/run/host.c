@@ -170,6 +170,8 @@ gr_status gr_host_write_later(gr_host *host, const char *path, gr_file_writer *w
 
 gr_status gr_write_postponed(gr_host *host)
 {
+    if (gr_host_claim_file(host, host->later.path) != GR_OK)
+        return host->status;
     return conclude(host, host->later.write(host, host->node->state, host->later.path));
 }
 

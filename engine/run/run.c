@@ -5,6 +5,7 @@
 #include "kernel/ports.h"
 #include "profile/profile.h"
 #include "run/desk.h"
+#include "run/keepers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -131,6 +132,8 @@ static gr_status run_phases(struct runner *runner, void *unused)
         status = call_hosts(runner, true);
     if (status == GR_OK)
         status = gr_end_checkpoints(runner);
+    if (status == GR_OK)
+        status = gr_conclude_folders(runner->graph);
     if (status != GR_OK || !runner->profile)
         return status;
     gr_trace_host_calls(runner);
@@ -197,7 +200,9 @@ static gr_status run_hosts_alone(void *runner)
     struct gr_graph *graph = ((struct runner *)runner)->graph;
     gr_status status = call_hosts(runner, false);
     graph->steering.facts[GR_QUERY_STEPS_DONE] = graph->steps;
-    return status == GR_OK ? call_hosts(runner, true) : status;
+    if (status == GR_OK)
+        status = call_hosts(runner, true);
+    return status == GR_OK ? gr_conclude_folders(graph) : status;
 }
 
 gr_status gr_graph_run(gr_graph *graph, const gr_run_params *params, gr_stats *stats)

@@ -1,6 +1,5 @@
 #include "formats/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,27 +129,4 @@ void output_discard(output_file *file)
     fclose(file->stream);
     unlink(file->temporary);
     free(file->temporary);
-}
-
-/* NAME.NUMBER.part, as output_open makes them. */
-static bool is_unfinished(const char *name)
-{
-    const char *ending = strrchr(name, '.');
-    if (!ending || strcmp(ending, ".part") != 0)
-        return false;
-    const char *number = ending;
-    while (number > name && number[-1] >= '0' && number[-1] <= '9')
-        number--;
-    return number < ending && number > name + 1 && number[-1] == '.';
-}
-
-void output_remove_unfinished(const char *folder)
-{
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return;
-    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
-        if (is_unfinished(entry->d_name))
-            unlinkat(dirfd(listing), entry->d_name, 0);
-    closedir(listing);
 }

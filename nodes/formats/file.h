@@ -33,7 +33,5 @@ bool output_open(output_file *file, const char *path, io_report *report);
 /* Reports any earlier error on the stream as well, so writes to it need no checks. */
 bool output_commit(output_file *file, io_report *report);
 void output_discard(output_file *file);
-/* Removes what killed processes were writing in a folder, which no other process may be using. */
-void output_remove_unfinished(const char *folder);
 
 #endif

@@ -53,7 +53,7 @@ static gr_status name_columns(gr_host *host, void *context)
 {
     curves_state *state = context;
     const char *path = NULL;
-    if (!node_path(host, "folder", &path) || !node_path(host, "scores", &path))
+    if (!node_will_write(host, "folder", "metrics.csv") || !node_path(host, "scores", &path))
         return GR_BAD_INPUT;
     for (; state->columns < FIXED_COLUMNS; state->columns++)
         snprintf(state->names[state->columns], NAME_BYTES, "%s", fixed_names[state->columns]);
@@ -185,12 +185,17 @@ static void remove_earlier_events(const char *folder)
     closedir(entries);
 }
 
-static FILE *create(const char *folder, const char *name, io_report *report)
+/* NULL after a reported error. */
+static FILE *create(gr_host *host, const char *name)
 {
-    char *path = report_format(report, "%s/%s", folder, name);
+    io_report report = node_report(host);
+    char *path = report_format(&report, "%s/%s", gr_host_text(host, "folder"), name);
     FILE *stream = NULL;
-    if (path && folder_make_parents(path, report) && !(stream = fopen(path, "wb")))
-        report_error(report, "cannot write %s: %s", path, strerror(errno));
+    if (path && gr_host_claim_file(host, path) == GR_OK && folder_make_parents(path, &report) &&
+        !(stream = fopen(path, "wb")))
+        report_error(&report, "cannot write %s: %s", path, strerror(errno));
+    if (*report.error)
+        node_fail(host, GR_FAILED, "folder", &report);
     free(path);
     return stream;
 }
@@ -209,10 +214,10 @@ static gr_status begin_files(gr_host *host, void *context)
     snprintf(name, sizeof name, "events.out.tfevents.%lld.%09ld.graphrun", (long long)now.tv_sec,
              now.tv_nsec);
     remove_earlier_events(folder);
-    state->table = create(folder, "metrics.csv", &report);
-    state->events = state->table ? create(folder, name, &report) : NULL;
+    state->table = create(host, "metrics.csv");
+    state->events = state->table ? create(host, name) : NULL;
     if (!state->events)
-        return node_fail(host, GR_FAILED, "folder", &report);
+        return GR_FAILED;
 
     const double *end = state->rows ? state->rows + state->row_count * state->columns : NULL;
     state->began = (double)now.tv_sec - (end ? (end - state->columns)[SECONDS] : 0);

@@ -4,6 +4,7 @@
 #include "node_support.h"
 #include "report/csv.h"
 #include "report/page.h"
+#include "report/private_paths.h"
 #include "report/ranking.h"
 #include "shipped.h"
 
@@ -15,8 +16,9 @@ enum { MOST_SHOWN = 100, MOST_POINTS = 1500 };
 
 static gr_status open_report(gr_host *host, void *state)
 {
-    const char *folder = NULL;
-    bool sound = node_path(host, "folder", &folder) &&
+    bool sound = node_will_write(host, "folder", "report.html") &&
+                 node_will_write(host, "folder", "views.csv") &&
+                 node_will_write(host, "folder", "outline.json") &&
                  node_whole(host, "shown", 0, MOST_SHOWN, &((view_ranking *)state)->shown);
     return sound ? GR_OK : GR_BAD_INPUT;
 }
@@ -117,15 +119,23 @@ static json_t *read_result(const char *folder, const char *name,
     return result;
 }
 
+static json_t *graph_of(const gr_host *host)
+{
+    char *yaml = without_private_paths(gr_host_graph_text(host));
+    json_t *text = yaml ? page_text(yaml) : NULL;
+    free(yaml);
+    return text;
+}
+
 static json_t *gather(gr_host *host, const view_ranking *ranking, const char *outline,
                       io_report *report)
 {
     const char *folder = gr_host_text(host, "folder");
     return json_pack("{ss so so so so so so}", "version", GR_VERSION, "title",
-                     page_text(gr_host_text(host, "title")), "graph",
-                     page_text(gr_host_graph_text(host)), "outline", json_loads(outline, 0, NULL),
-                     "metrics", read_result(folder, "metrics.json", json_file_read, report),
-                     "curves", read_result(folder, "metrics.csv", read_curves, report), "views",
+                     page_text(gr_host_text(host, "title")), "graph", graph_of(host), "outline",
+                     json_loads(outline, 0, NULL), "metrics",
+                     read_result(folder, "metrics.json", json_file_read, report), "curves",
+                     read_result(folder, "metrics.csv", read_curves, report), "views",
                      views_of(ranking, report));
 }
 
@@ -157,36 +167,41 @@ static bool put_scores(FILE *stream, const void *state)
     return true;
 }
 
-static bool write_result(const char *folder, const char *name, bool (*put)(FILE *, const void *),
-                         const void *content, io_report *report)
+/* Reports its own failure. */
+static bool write_result(gr_host *host, const char *name, bool (*put)(FILE *, const void *),
+                         const void *content)
 {
-    char *path = report_format(report, "%s/%s", folder, name);
+    io_report report = node_report(host);
+    char *path = report_format(&report, "%s/%s", gr_host_text(host, "folder"), name);
     output_file file;
-    bool ok = path && output_open(&file, path, report);
+    bool ok = path && node_open_output(host, "folder", path, &file);
     if (ok && put(file.stream, content)) {
-        ok = output_commit(&file, report);
+        ok = output_commit(&file, &report);
     } else if (ok) {
         output_discard(&file);
-        ok = false;
+        ok = report_no_memory(&report);
     }
+    if (*report.error)
+        node_fail(host, GR_FAILED, "folder", &report);
     free(path);
     return ok;
 }
 
 static gr_status write_report(gr_host *host, void *state)
 {
-    const char *folder = gr_host_text(host, "folder");
     io_report report = node_report(host);
     char *outline = gr_host_outline(host);
     json_t *data = outline ? gather(host, state, outline, &report) : NULL;
-    bool ok = data && write_result(folder, "outline.json", put_outline, outline, &report) &&
-              write_result(folder, "views.csv", put_scores, state, &report) &&
-              write_result(folder, "report.html", put_page, data, &report);
+    if (!data && !*report.error)
+        report_error(&report, "out of memory for the report");
+    if (!data)
+        node_fail(host, GR_FAILED, "folder", &report);
+    bool ok = data && write_result(host, "outline.json", put_outline, outline) &&
+              write_result(host, "views.csv", put_scores, state) &&
+              write_result(host, "report.html", put_page, data);
     json_decref(data);
     free(outline);
-    if (!ok && !*report.error)
-        report_error(&report, "out of memory for the report");
-    return ok ? GR_OK : node_fail(host, GR_FAILED, "folder", &report);
+    return ok ? GR_OK : GR_FAILED;
 }
 
 static void close_report(void *state)

@@ -56,7 +56,7 @@ static gr_status open_saver(gr_host *host, void *context)
 {
     saver_state *state = context;
     const char *path = NULL;
-    if (!node_path(host, "path", &path) || !node_frame(host, &state->frame) ||
+    if (!node_output_path(host, "path", &path) || !node_frame(host, &state->frame) ||
         !splat_io_take_marks(host, &state->marks))
         return GR_BAD_INPUT;
     io_report report = node_report(host);

@@ -23,6 +23,7 @@ struct gr_host {
     gr_clock clock;
     gr_stats stats;
     char message[2048]; /* the last error or note */
+    char note_before[2048];
 };
 
 /* Also checks that the node declares every field that it uses. */
@@ -122,6 +123,27 @@ gr_status gr_host_write_later(gr_host *host, const char *path, gr_file_writer *w
     return write(host, host->state, path);
 }
 
+void gr_host_will_use(gr_host *host, const char *path, gr_path_use use)
+{
+    (void)host, (void)path, (void)use;
+}
+
+gr_status gr_host_claim_file(gr_host *host, const char *path)
+{
+    (void)host, (void)path;
+    return GR_OK;
+}
+
+void gr_host_keep_folder(gr_host *host, const gr_folder_keeper *keeper)
+{
+    (void)host, (void)keeper;
+}
+
+void gr_host_unless_finished(gr_host *host, const char *folder)
+{
+    (void)host, (void)folder;
+}
+
 void gr_host_give_run_folder(gr_host *host, const gr_run_folder *folder)
 {
     (void)host, (void)folder;
@@ -190,6 +212,7 @@ gr_status gr_host_fail(gr_host *host, gr_status status, const char *field, const
 
 void gr_host_say(gr_host *host, gr_severity severity, const char *format, ...)
 {
+    memcpy(host->note_before, host->message, sizeof host->message);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(host->message, sizeof host->message, format, arguments);

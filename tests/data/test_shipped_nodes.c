@@ -186,8 +186,6 @@ static void output_folder_picks_a_free_name(void **state)
     assert_string_equal(gr_host_text(rival, "folder"), "runs/run-2");
     assert_calls(first, start);
     assert_string_equal(read_text("runs/run/graph.yaml"), "version: 1\n");
-    assert_calls(first, finish);
-    assert_contains(first->message, "runs/run");
     host_destroy(first);
     host_destroy(rival);
     host_destroy(checker);
@@ -197,22 +195,9 @@ static void output_folder_picks_a_free_name(void **state)
     close(home);
 }
 
-static void output_folder_protects_results(void **state)
+static void output_folder_is_made_at_the_start(void **state)
 {
     (void)state;
-    const char *const results[] = {"splats.ply", "splats.spz", "metrics.json", "renders/a.png"};
-    for (size_t i = 0; i < 2 * COUNT_OF(results); i++) {
-        const char *folder = scratch_folder();
-        write_text(path_join(folder, results[i / 2]), "earlier");
-        gr_host *host = create_with_path(&output_folder_node, folder);
-        gr_host_give_number(host, "overwrite", (double)(i % 2));
-        if (i % 2)
-            assert_calls(host, open);
-        else
-            assert_call_fails(host, open, GR_BAD_INPUT, "overwrite=true");
-        host_destroy(host);
-    }
-
     const char *folder = scratch_folder();
     assert_succeeds(folder_make_parents(path_join(folder, "renders/"), &report));
     gr_host *host = create_with_path(&output_folder_node, folder);
@@ -241,7 +226,7 @@ static void two_runs_cannot_share_a_folder(void **state)
     }
     assert_calls(runs[0], start);
     assert_call_fails(runs[1], start, GR_BAD_INPUT, "another run is writing");
-    write_text(path_join(folder, "splats.ply"), "first");
+    write_text(path_join(folder, "checkpoints/00000001.checkpoint"), "first");
     host_destroy(runs[0]);
     host_destroy(runs[1]);
     assert_call_fails(runs[2], start, GR_BAD_INPUT, "already holds results");
@@ -302,7 +287,12 @@ static const char *metrics_for(const double (*scores)[2], uint32_t count)
         assert_calls(host, run);
     }
     assert_calls(host, finish);
-    assert_contains(host->message, "1234 splats");
+    assert_contains(host->note_before, "1234 splats");
+    assert_contains(host->message,
+                    count == 2
+                        ? "2 of 16 photos were held out for the scores; test_every=0 trains on all"
+                    : count ? "held out for the scores"
+                            : "no photo was held out");
     host_destroy(host);
     return read_text(path);
 }
@@ -399,7 +389,7 @@ int main(void)
         TEST(wrong_numbers_are_bad_input),
         TEST(splats_go_out_and_come_back),
         TEST(output_folder_picks_a_free_name),
-        TEST(output_folder_protects_results),
+        TEST(output_folder_is_made_at_the_start),
         TEST(two_runs_cannot_share_a_folder),
         TEST(write_png_rounds_and_stays_in_its_folder),
         TEST(metrics_hold_the_means_or_null),

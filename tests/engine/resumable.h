@@ -115,6 +115,16 @@ static inline char *file_in(const harness *test, const char *out, const char *na
     return path_join(path_join(test->folder, out), name);
 }
 
+/* As if the run had been killed at the last moment. */
+static inline void unfinish(const harness *test, const char *out)
+{
+    char *record = read_text(file_in(test, out, "run.json"));
+    char *status = strstr(record, "\"finished\"");
+    require(status, "the run in %s has not finished", out);
+    status[1] = '_';
+    write_text(file_in(test, out, "run.json"), record);
+}
+
 static inline bool is_same_file(const char *a, const char *b)
 {
     size_t sizes[2];

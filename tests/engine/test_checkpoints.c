@@ -44,9 +44,11 @@ static void the_final_phase_finds_what_the_last_step_left(void **state)
                        "'sink={use: capture, name: late, input: late.values, when: final}'";
     attempt(test, GRAPH, "whole", "", GR_OK, "");
     attempt(test, GRAPH, "out", "checkpoint_every=12", GR_OK, "");
+    unfinish(test, "out");
     test->load.first_capacity = 1;
     attempt(test, GRAPH, "out", "resume=true", GR_OK, "resuming at step 24 of 24");
     require_same_results(test, "whole", "out");
+    unfinish(test, "out");
     /* A buffer that the checkpoint lacks will do only if a step is left to make it. */
     attempt(test, GRAPH, "out", late, GR_BAD_INPUT, "this graph has 'late.values'");
     assert_int_equal(unlink(checkpoint_file(test, "out", 24)), 0);
@@ -71,6 +73,7 @@ static void checkpoints_come_by_steps_or_on_request_and_two_stay(void **state)
     /* Those of a run that is replaced must not be resumed later. */
     write_text(file_in(test, "out", "checkpoints/00000009.checkpoint.part"), "");
     write_text(file_in(test, "out", "checkpoints/7-mine.checkpoint"), "");
+    unfinish(test, "out");
     attempt(test, GRAPH, "out", "", GR_BAD_INPUT, "resume=true to carry on");
     attempt(test, GRAPH, "out", "overwrite=true 'trip.save=step == 2'", GR_OK, "");
     assert_string_equal(checkpoints_in(test, "out"), "3 7-mine.checkpoint");
@@ -108,6 +111,7 @@ static void steps_that_ended_early_do_not_go_on(void **state)
     attempt(test, graph, "whole", "", GR_OK, "");
     attempt(test, graph, "out", "checkpoint_every=6", GR_OK, "");
     require_text(read_text(file_in(test, "out", "run.json")), "\"status\": \"finished\"");
+    unfinish(test, "out");
     attempt(test, graph, "out", "resume=true", GR_OK, "resuming at step 6");
     require_same_results(test, "whole", "out");
 }
@@ -117,6 +121,7 @@ static void a_damaged_checkpoint_falls_back_to_the_one_before(void **state)
     harness *test = *state;
     attempt(test, GRAPH, "whole", "", GR_OK, "");
     attempt(test, GRAPH, "out", "checkpoint_every=10", GR_OK, "");
+    unfinish(test, "out");
     const char *newest = checkpoint_file(test, "out", 20);
     size_t size = 0;
     char *bytes = read_bytes(newest, &size);
@@ -124,6 +129,7 @@ static void a_damaged_checkpoint_falls_back_to_the_one_before(void **state)
     attempt(test, GRAPH, "out", "resume=true", GR_OK, "00000020.checkpoint is damaged");
     require_text(all_messages(test), "resuming at step 10");
     require_same_results(test, "whole", "out");
+    unfinish(test, "out");
     write_text(checkpoint_file(test, "out", 10), "");
     attempt(test, GRAPH, "out", "resume=true", GR_OK, "starts afresh");
     require_same_results(test, "whole", "out");
@@ -133,6 +139,7 @@ static void a_damaged_checkpoint_falls_back_to_the_one_before(void **state)
     header->version++;
     header->checksum = XXH3_64bits(header, offsetof(struct checkpoint_header, checksum));
     write_bytes(newest, bytes, size);
+    unfinish(test, "out");
     attempt(test, GRAPH, "out", "resume=true", GR_BAD_INPUT, "version 2");
 }
 
@@ -296,6 +303,7 @@ static void names_inside_a_node_may_change_between_releases(void **state)
     assert_true(is_same_file(file_in(test, "whole", "tell.csv"), file_in(test, "out", "tell.csv")));
 
     /* Two of one size could be taken for each other. */
+    unfinish(test, "out");
     rewrite_manifest(test, path, "cols.copied", "cols.one");
     rewrite_manifest(test, path, "cols.reset", "cols.two");
     attempt(test, graph, "out", "resume=true", GR_BAD_INPUT, "cols.one");
@@ -351,16 +359,16 @@ static void another_release_may_add_or_drop_state_but_not_change_its_form(void *
 static void only_their_own_run_replaces_results(void **state)
 {
     harness *test = *state;
-    const char *model = file_in(test, "out", "splats.ply");
-    write_text(model, "model");
+    attempt(test, GRAPH, "out", "", GR_OK, "");
+    assert_int_equal(unlink(file_in(test, "out", "run.json")), 0);
     attempt(test, GRAPH, "out", "resume=true", GR_BAD_INPUT, "neither a checkpoint nor run.json");
     attempt(test, GRAPH, "out", "overwrite=true checkpoint_every=0", GR_OK, "");
+    unfinish(test, "out");
     attempt(test, GRAPH, "out", "resume=true seed=1", GR_BAD_INPUT, "seed=0, not 1");
-    write_text(file_in(test, "out", "splats.ply.123.part"), "left by a kill");
+    write_text(file_in(test, "out", "a.npy.123.part"), "left by a kill");
     write_text(file_in(test, "out", "notes.part"), "the user's");
     attempt(test, GRAPH, "out", "resume=true", GR_OK, "will replace its results");
-    assert_true(has_file(test, "out/notes.part") && !has_file(test, "out/splats.ply.123.part"));
-    write_text(file_in(test, "out", "metrics.json"), "{}");
+    assert_true(has_file(test, "out/notes.part") && !has_file(test, "out/a.npy.123.part"));
     write_text(file_in(test, "out", "curve.csv"), "untouched");
     attempt(test, GRAPH, "out", "resume=true checkpoint_every=4", GR_OK, "has finished already");
     attempt(test, GRAPH, "out", "resume=true bumped.by=2", GR_BAD_INPUT, "bumped.by was step");

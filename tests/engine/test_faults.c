@@ -72,6 +72,7 @@ static void under_a_budget_items_go_first_and_then_growth(void **state)
     grow(test, "resumed", "max_vram=200K stop_at=9 resume=true", GR_OK, "stops growing");
     grow(test, "resumed", "max_vram=200K resume=true", GR_OK, "");
     assert_true(is_same_file(file_in(test, "capped", "b.npy"), file_in(test, "resumed", "b.npy")));
+    unfinish(test, "resumed");
     grow(test, "resumed", "resume=true", GR_OK, "max_vram was 200K");
     assert_true(harness_noted(test, "rows") == 2 * rows);
 }
@@ -107,7 +108,7 @@ static void where_nothing_fits_the_need_is_told(void **state)
     faults.memory = 2 << 20;
     for (int tells = 0; tells < 2; tells++) {
         faults.tells_memory = tells;
-        attempt(test, graph, "out", "steps=1", GR_FAILED, "needs at least 4.1 MiB, but the device");
+        attempt(test, graph, "new", "steps=1", GR_FAILED, "needs at least 4.1 MiB, but the device");
     }
     static const char *const wrong[] = {"0",  "0G",    "512", "-1G",   "G",
                                         "2X", "2GiBs", "inf", "1e999x"};
@@ -215,22 +216,33 @@ static void divergence_before_any_checkpoint_starts_afresh(void **state)
     diverge(*state, "", GR_OK, "starts afresh");
 }
 
+static gr_status fill_disk(gr_host *host, void *state)
+{
+    (void)state;
+    return symlink("/dev/full", gr_host_text(host, "path")) == 0 ? GR_OK : GR_FAILED;
+}
+
 static void a_full_disk_leaves_the_checkpoint(void **state)
 {
+    static const gr_field fields[] = {{"path", .kind = GR_FIELD_TEXT}, {0}};
+    static const gr_host_node filler = {"filler", .fields = fields, .start = fill_disk};
     harness *test = *state;
+    harness_add_host_node(test, &filler);
     attempt(test, RESUMABLE TRIPWIRE, "out", "stop_at=7", GR_OK, "");
-    const char *unfinished = harness_format(test, "%s.part", checkpoint_file(test, "out", 16));
-    assert_int_equal(symlink("/dev/full", unfinished), 0);
-    require_survival(test, RESUMABLE, "", "00000016.checkpoint: No space left on device");
+    require_survival(test,
+                     RESUMABLE
+                     "  full: {use: filler,\n"
+                     "         path: '${folder.folder}/checkpoints/00000016.checkpoint.part'}\n",
+                     "", "00000016.checkpoint: No space left on device");
 }
 
 static void no_checkpoint_passes_over_a_file_that_failed(void **state)
 {
     harness *test = *state;
-    write_text(file_in(test, "out", "dumps/a.npy/in-the-way"), "");
+    write_text(file_in(test, "dumps", "a.npy/in-the-way"), "");
     require_survival(test,
                      RESUMABLE "  dump: {use: write-array, values: memory.values, when: {at: 15},\n"
-                               "         path: '${folder.folder}/dumps/a.npy'}\n",
+                               "         path: '${folder.folder}/../dumps/a.npy'}\n",
                      "", "cannot write");
 }
 
@@ -242,7 +254,7 @@ static void an_unwritable_folder_is_found_before_the_steps(void **state)
     attempt(test, graph, "file/out", "", GR_FAILED, "cannot create the folder");
     assert_int_equal(harness_record_count(test, "step"), 0);
     write_text(file_in(test, "out", "run.json/file"), "");
-    attempt(test, graph, "out", "", GR_FAILED, "run.json");
+    attempt(test, graph, "out", "", GR_BAD_INPUT, "run.json");
     assert_int_equal(harness_record_count(test, "step"), 0);
     write_text(file_in(test, "taken", "checkpoints"), "");
     attempt(test, graph, "taken", "overwrite=true", GR_FAILED, "checkpoints");

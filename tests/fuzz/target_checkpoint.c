@@ -41,7 +41,7 @@ static gr_status resume(void *argument)
     gr_push(&context->arena, &record.data,
             &(struct data_record){"splats/file.means", &items, "1", "0"});
     checkpoints.record = &record;
-    struct earlier_run earlier = {.path = stored->path, .record = stored->manifest};
+    struct earlier_run earlier = {"out", stored->path, .record = stored->manifest};
     gr_changed_means(context, &record, &earlier);
     for (uint32_t i = 0; i < stored->snapshot.count; i++) {
         const struct part *part = &stored->snapshot.parts[i];
@@ -73,6 +73,7 @@ static bool read_file(const char *bytes, size_t size)
         test = harness_new();
         test->load.check_only = true;
         fuzz_expect(harness_load(test, GRAPH, &graph) == GR_OK, "the graph loads");
+        graph->run_folder.path = "out";
     }
     struct context loaded = graph->context;
     graph->context = (struct context){.library = {loaded.library.root, .log.write = drop_message}};

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -142,6 +143,21 @@ class Tables(unittest.TestCase):
             for (_, read), (_, written) in zip(scalars[tag], points):
                 self.assertAlmostEqual(read / written, 1, places=5)
 
+    def test_the_report_holds_no_absolute_path(self):
+        self.assertIn(str(home), (home / "run/graph.yaml").read_text())
+        self.assertNotIn(home.name, (home / "run/report.html").read_text())
+        private = home / ("a private folder " * 9) / "kept.csv"
+        graphrun(
+            "counting.yaml",
+            "steps=2",
+            f"out={home}/far",
+            f"t={{use: log, value: 1, path: {private}}}",
+        )
+        page = (home / "far/report.html").read_text()
+        self.assertIn(".../kept.csv", page)
+        self.assertNotIn(home.name, page)
+        self.assertNotIn("a private", page)
+
     def test_a_run_that_replaces_another_replaces_its_events_alone(self):
         graphrun("counting.yaml", "out=twice", "steps=9")
         (home / "twice/events.out.tfevents.0.other").touch()
@@ -155,6 +171,8 @@ class Tables(unittest.TestCase):
         before = read_table("resumed/metrics.csv")
         # As if it had been killed after the checkpoint of step 20, in the middle of a row.
         (home / "resumed/report.html").unlink()
+        record = home / "resumed/run.json"
+        record.write_text(record.read_text().replace('"finished"', '"running"'))
         for checkpoint in (home / "resumed/checkpoints").glob("*25*"):
             checkpoint.unlink()
         with open(home / "resumed/metrics.csv", "a") as table:
@@ -185,7 +203,8 @@ class Tables(unittest.TestCase):
     def test_a_table_that_cannot_be_written_fails_the_run(self):
         (home / "full").mkdir()
         (home / "full/metrics.csv").symlink_to("/dev/full")
-        self.assertIn("cannot write metrics.csv", graphrun("counting.yaml", "out=full", status=1))
+        said = graphrun("counting.yaml", "out=beside", "curves.folder=full", status=1)
+        self.assertIn("cannot write metrics.csv", said)
 
 
 class Page(unittest.TestCase):
@@ -228,7 +247,9 @@ class Page(unittest.TestCase):
         page, metrics = self.open(), read_json("run/metrics.json")
         page.screenshot("report", whole_page=True)
         self.assertEqual(page.text("h1"), CAPTURE)
-        self.assertEqual(page.text("#source pre"), (home / "run/graph.yaml").read_text())
+        saved = (home / "run/graph.yaml").read_text()
+        shown = re.sub(r"data: .*", lambda _: f"data: '.../{CAPTURE}'", saved, count=1)
+        self.assertEqual(page.text("#source pre"), shown)
         self.assertIn(CURVE, self.texts(".curve .name"))
         self.assertEqual(len(self.texts("script")), 2)
         self.assertEqual(self.texts("img:not([src^='data:image/jpeg'])"), [])

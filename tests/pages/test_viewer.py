@@ -252,6 +252,22 @@ class ViewerTest(unittest.TestCase):
             reply = server.frame(f"width={size[0]}&height={size[1]}&{FREE_CAMERA}")
             self.assertEqual(jpeg_size(reply.data), size)
 
+    def test_04_slow_strangers_do_not_keep_the_owner_out(self):
+        server = self.training
+        owner = http.client.HTTPConnection(*server.address, timeout=PATIENCE)
+        self.addCleanup(owner.close)
+
+        def ask():
+            owner.request("GET", server.root + "status")
+            with owner.getresponse() as reply:
+                return json.loads(reply.read())
+
+        ask()
+        for _ in range(200):
+            self.addCleanup(server.open_socket("GET / HTTP/1.1\r\nX-Slow: ").close)
+        self.assertEqual(server.request("status").status, 200)
+        self.assertEqual(ask().keys(), server.json("status").keys())
+
     def test_05_refuses_wrong_settings(self):
         taken = self.training.address[1]
         for arguments, cause in (
@@ -499,7 +515,8 @@ class ViewerTest(unittest.TestCase):
     def test_19_a_saved_model_is_a_result_that_no_other_run_replaces(self):
         out = self.folder / "kept"
         out.mkdir()
-        shutil.copy(self.out / "splats.saved.ply", out)
+        for name in ("splats.saved.ply", ".graphrun-results"):
+            shutil.copy(self.out / name, out)
         other = self.start("train.yaml", *TRAINING, f"out={out}")
         self.assertEqual(other.process.wait(PATIENCE), 2)
         self.assertIn("already holds results (splats.saved.ply)", other.log.read_text())

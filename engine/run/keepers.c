@@ -1,0 +1,70 @@
+#include "run/keepers.h"
+
+#include "run/host.h"
+
+void gr_host_keep_folder(gr_host *host, const gr_folder_keeper *keeper)
+{
+    if (host->opening && keeper->expect && keeper->admit && keeper->conclude)
+        host->node->keeper = keeper;
+    else
+        gr_host_fail(host, GR_FAILED, NULL,
+                     "it keeps a folder outside 'open', or lacks a callback");
+}
+
+void gr_note_path_use(struct gr_graph *graph, struct path_use use)
+{
+    struct arena *arena = &graph->context.arena;
+    struct path_use *copy = NEW(arena, struct path_use);
+    *copy = (struct path_use){use.node, gr_format(arena, "%s", use.path), use.use};
+    gr_push(arena, &graph->path_uses, copy);
+}
+
+void gr_host_will_use(gr_host *host, const char *path, gr_path_use use)
+{
+    if (!host->opening)
+        gr_host_fail(host, GR_FAILED, NULL, "it names a path that it will use outside 'open'");
+    else if (path)
+        gr_note_path_use(host->node->graph, (struct path_use){host->node, path, use});
+}
+
+void gr_show_path_uses(struct gr_graph *graph)
+{
+    EACH (struct host_node, node, graph->hosts) {
+        gr_status status = GR_OK;
+        if (node->keeper)
+            EACH (const struct path_use, use, graph->path_uses)
+                if (status == GR_OK)
+                    status = node->keeper->expect(&(gr_host){.node = node}, node->state, use->path,
+                                                  use->use);
+        if (status != GR_OK)
+            gr_count_error(&graph->context, status);
+    }
+}
+
+gr_status gr_claim_file(struct gr_graph *graph, const char *path)
+{
+    gr_status status = GR_OK;
+    EACH (struct host_node, node, graph->hosts)
+        if (node->keeper && status == GR_OK)
+            status = node->keeper->admit(&(gr_host){.node = node}, node->state, path);
+    return status;
+}
+
+gr_status gr_host_claim_file(gr_host *host, const char *path)
+{
+    gr_status status = gr_claim_file(host->node->graph, path);
+    if (status != GR_OK)
+        host->status = status;
+    return status;
+}
+
+gr_status gr_conclude_folders(struct gr_graph *graph)
+{
+    gr_status status = GR_OK;
+    EACH (struct host_node, node, graph->hosts) {
+        gr_host host = {node, .clock = gr_first_clock(graph, PHASE_FINAL)};
+        if (node->keeper && status == GR_OK)
+            status = gr_call_host(&host, node->keeper->conclude);
+    }
+    return status;
+}

@@ -1,0 +1,12 @@
+/* What a folder's run.json says. */
+#ifndef NODES_FOLDER_RUN_RECORD_H
+#define NODES_FOLDER_RUN_RECORD_H
+
+#include "formats/report.h"
+
+/* The run's status is this one; with NULL, any. */
+bool folder_has_run(const char *folder, const char *status);
+/* If graph.yaml is no longer what the run saved, copies it to a name that no run replaces. */
+bool folder_keep_edited_graph(const char *folder, io_report *report);
+
+#endif
