@@ -217,12 +217,13 @@ bool compressed_ply_form_chunks(splat_export *export)
     for (size_t axis = 0; axis < 3; axis++)
         former.centre[axis] = narrow(scene.centre[axis]);
     bool ok = rows && former.rows;
-    for (bool placed = !ok; !placed; former.spread *= former.spread / 8) {
+    for (bool placed = !ok; !placed;) {
         former.count = 0;
         former.padding_left = padding;
         placed = true;
         for (splat_kind kind = ORDINARY; placed && kind < KINDS; kind++)
             placed = place_all(&former, rows, locate(&former, export, kind, rows));
+        former.spread *= former.spread / 8;
     }
     free(rows);
     free(ok ? export->rows : former.rows);

@@ -311,6 +311,7 @@ static void strangers_do_not_spoil_a_compressed_ply(void **state)
 {
     (void)state;
     enum { ONE_PLACE, ALL_AROUND, ALL_DISTANCES, SECOND_SCENE, GLARING, KINDS };
+    const float origin[3] = {0};
     for (int kind = 0; kind < KINDS; kind++) {
         splat_set splats = random_set(1000);
         const size_t every = kind == SECOND_SCENE ? 3 : 125;
@@ -331,14 +332,11 @@ static void strangers_do_not_spoil_a_compressed_ply(void **state)
                     squared_distance(mean, copy.means + 3 * nearest))
                     nearest = j;
             double error = greatest_difference(mean, copy.means + 3 * nearest, 3, 0);
-            if (i % every == 0 && kind < SECOND_SCENE) {
-                assert_near(error, 0, 0.05 * greatest_difference(mean, (float[3]){0}, 3, 0));
-                continue;
-            }
-            assert_near(error, 0, cases[2].most.mean);
-            if (i % every)
-                assert_near(copy.sh[SPLAT_SH_FLOATS * nearest], splats.sh[SPLAT_SH_FLOATS * i],
-                            cases[2].most.dc);
+            bool far = i % every == 0 && kind < SECOND_SCENE;
+            assert_near(error, 0,
+                        far ? 0.05 * greatest_difference(mean, origin, 3, 0) : cases[2].most.mean);
+            double tint = copy.sh[SPLAT_SH_FLOATS * nearest] - splats.sh[SPLAT_SH_FLOATS * i];
+            assert_near(i % every ? tint : 0, 0, cases[2].most.dc);
         }
         splat_set_free(&copy);
         splat_set_free(&splats);
