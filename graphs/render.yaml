@@ -32,7 +32,7 @@ nodes:
       save-depth: {use: write-depth, when: $depth, depth: draw.depth, alpha: draw.alpha, name: scene.test.name,
                    unit: scene.frame.unit, folder: "${folder.folder}/depth"}
   path: {use: camera-path, when: given(path_frames), path: $data, downscale: $downscale, every: $test_every,
-         frames: $path_frames, frame: scene.frame}
+         frames: $path_frames, frame: scene.frame, poses: "${scene.poses}"}
   flight:
     when: given(path_frames)
     repeat: either(path_frames, 1)

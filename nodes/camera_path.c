@@ -69,6 +69,7 @@ static bool read_settings(gr_host *host, path_state *state, capture_params *para
     ok &= node_whole(host, "frames", 1, MAX_FRAMES, &state->frames);
     ok &= node_whole(host, "every", 1, UINT32_MAX, &state->every);
     ok &= node_frame(host, &state->frame);
+    params->poses = gr_host_text(host, "poses");
     if (gr_host_has(host, "smoothing") && !(gr_host_number(host, "smoothing") >= 0)) {
         gr_host_fail(host, GR_BAD_INPUT, "smoothing", "smoothing must be at least 0");
         ok = false;
@@ -109,7 +110,7 @@ static bool make_spline(gr_host *host, path_state *state, const scene_capture *c
 static gr_status open_path(gr_host *host, void *context)
 {
     path_state *state = context;
-    capture_params params = {.photos_optional = true};
+    capture_params params = {.photos_optional = true, .trust_poses = true};
     if (!read_settings(host, state, &params))
         return GR_BAD_INPUT;
     /* The capture's warnings are for `dataset` to give, which supplies the frame. */
@@ -143,6 +144,7 @@ static void close_path(void *context)
 
 static const gr_field fields[] = {
     {"path", GR_FIELD_TEXT, "the capture, as for `dataset`; absent: the sample", .optional = true},
+    {"poses", GR_FIELD_TEXT, "their convention, as for `dataset`", .fallback = "auto"},
     {"downscale", GR_FIELD_CONSTANT, "divides the width and height", .fallback = "1"},
     {"frames", GR_FIELD_CONSTANT, .doc = "how many views to give, evenly along the path"},
     {"every", GR_FIELD_CONSTANT, "follows every Nth camera by name", .fallback = "1"},

@@ -1,4 +1,5 @@
 /* The `write-cameras` node. */
+#include "formats/image.h"
 #include "formats/transforms.h"
 #include "node_support.h"
 #include "shipped.h"
@@ -102,6 +103,30 @@ static int compare_photos(const void *left, const void *right)
                   ((const transforms_frame *)right)->photo);
 }
 
+/* nerfstudio wants the size that the photos have, which `downscale` does not change. */
+static bool fit_to_photo(transforms_frame *frame, const char *path, io_report *report)
+{
+    const char *slash = strrchr(path, '/');
+    int folder = *frame->photo == '/' || !slash ? 0 : (int)(slash + 1 - path);
+    char *photo = report_format(report, "%.*s%s", folder, path, frame->photo);
+    if (!photo)
+        return false;
+    rgba_image stored;
+    transforms_lens *lens = &frame->lens;
+    if (image_read_size(photo, &stored, &(io_report){0})) {
+        const double size[2] = {stored.width, stored.height};
+        bool is_turned = (size[0] - size[1]) * (lens->size[0] - lens->size[1]) < 0;
+        for (size_t axis = 0; axis < 2; axis++) {
+            double factor = size[axis != is_turned] / lens->size[axis];
+            lens->focal[axis] *= factor;
+            lens->principal[axis] *= factor;
+            lens->size[axis] = size[axis != is_turned];
+        }
+    }
+    free(photo);
+    return true;
+}
+
 static gr_status write_cameras(gr_host *host, void *context)
 {
     transforms_file *file = &((cameras_state *)context)->file;
@@ -114,6 +139,9 @@ static gr_status write_cameras(gr_host *host, void *context)
         return GR_FAILED;
     qsort(file->frames, file->frame_count, sizeof *file->frames, compare_photos);
     io_report report = node_report(host);
+    for (size_t i = 0; i < file->frame_count; i++)
+        if (!fit_to_photo(&file->frames[i], path, &report))
+            return node_fail(host, GR_FAILED, NULL, &report);
     return transforms_write(path, file, &report) ? GR_OK
                                                  : node_fail(host, GR_FAILED, "path", &report);
 }

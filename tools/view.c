@@ -10,7 +10,12 @@
 
 /* What the run's data set was given, and view.yaml takes under the same name. */
 static const char *const CAPTURE_SETTINGS[] = {"downscale", "masks", "alpha", "test_every"};
+/* The same for what it has no parameter for. */
+static const char *const SCENE_SETTINGS[] = {"scene.poses", "scene.orientation",
+                                             "scene.undistorted", "scene.trust_poses",
+                                             "scene.depth_unit"};
 enum {
+    SCENE_COUNT = sizeof SCENE_SETTINGS / sizeof *SCENE_SETTINGS,
     SETTING_COUNT = sizeof CAPTURE_SETTINGS / sizeof *CAPTURE_SETTINGS,
     MOST_GRAPH_BYTES = 1 << 20
 };
@@ -115,6 +120,9 @@ static void add_capture(argument_list *list, yaml_document_t *document, const ch
     for (size_t i = 0; i < SETTING_COUNT; i++)
         if (scene_setting(document, CAPTURE_SETTINGS[i], value))
             add(list, CAPTURE_SETTINGS[i], value);
+    for (size_t i = 0; i < SCENE_COUNT; i++)
+        if (scene_setting(document, strchr(SCENE_SETTINGS[i], '.') + 1, value))
+            add(list, SCENE_SETTINGS[i], value);
 }
 
 static void add_from_run(argument_list *list, const char *folder, bool has_own_data)
@@ -187,7 +195,7 @@ gr_status view_arguments(const char *library_root, const char *const *words, cha
         has_own_data |= strncmp(words[count], "data=", strlen("data=")) == 0;
     argument_list list = {0};
     *arguments = list.words =
-        report_calloc(&list.report, count + SETTING_COUNT + 5, sizeof(char *));
+        report_calloc(&list.report, count + SETTING_COUNT + SCENE_COUNT + 5, sizeof(char *));
     gr_status status = GR_FAILED;
     if (list.words) {
         list.words[0] = report_format(&list.report, "%s/graphs/view.yaml", library_root);

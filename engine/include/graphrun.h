@@ -184,6 +184,9 @@ void gr_host_give_array(gr_host *host, const char *field, const gr_array *array)
  * its present way, which is 0 without this call; these items have been the same since `same_since`.
  * A run that was stopped under a revision before that resumes although they differ. */
 void gr_host_revise_items(gr_host *host, const char *field, uint32_t revision, uint32_t same_since);
+/* For `open`, where a run's state cannot outlive a revision: the one that these items had in the
+ * run that the parameters resume=true and out=FOLDER carry on. `otherwise` without such a run. */
+uint32_t gr_host_resumed_revision(const gr_host *host, const char *field, uint32_t otherwise);
 
 /* For `run`, once a call: has `write` called on another thread, where it sees the same inputs and
  * clock. It runs alongside later calls and other writes, so it may only read of `state` what those

@@ -1,8 +1,11 @@
 #include "dataset/capture.h"
 
+#include "dataset/audit/audit.h"
+#include "dataset/conventions.h"
 #include "dataset/depth.h"
 #include "dataset/duplicates.h"
 #include "dataset/frame.h"
+#include "dataset/layouts.h"
 #include "dataset/mask.h"
 #include "dataset/observations.h"
 #include "dataset/reduced.h"
@@ -13,8 +16,11 @@
 #include "dataset/view_names.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const depth_units usual_depth_units = {.png = 0.001, .npy = 1};
 
 void view_resize(capture_view *view, uint32_t width, uint32_t height)
 {
@@ -36,6 +42,20 @@ void view_unproject(const capture_view *view, const double pixel[2], double dept
         position[axis] =
             view->position[axis] + depth * (x * view->rotation[0][axis] +
                                             y * view->rotation[1][axis] + view->rotation[2][axis]);
+}
+
+double view_sees(const capture_view *view, const double position[3], double pixel[2])
+{
+    double local[3] = {0};
+    for (size_t row = 0; row < 3; row++)
+        for (size_t axis = 0; axis < 3; axis++)
+            local[row] += view->rotation[row][axis] * (position[axis] - view->position[axis]);
+    bool inside = local[2] > 0;
+    for (size_t axis = 0; inside && axis < 2; axis++) {
+        pixel[axis] = view->focal[axis] * local[axis] / local[2] + view->principal[axis];
+        inside = pixel[axis] >= 0 && pixel[axis] < view->size[axis];
+    }
+    return inside ? local[2] : 0;
 }
 
 static uint32_t shrink(uint32_t length, uint32_t factor)
@@ -67,15 +87,77 @@ static bool fit_frame(scene_capture *capture, io_report *report)
               frame_fit(&surveyed, report);
     capture->frame = surveyed.frame;
     capture->scale = surveyed.scale;
+    capture->has_focus = surveyed.has_focus;
     free(surveyed.points);
     return ok;
+}
+
+static bool restate_cameras(const capture_params *params, scene_capture *capture, io_report *report)
+{
+    for (size_t i = 0; params->undistorted && i < capture->view_count; i++)
+        capture->views[i].distortion = (lens_distortion){0};
+    pose_convention convention;
+    if (!params->poses || strcmp(params->poses, "auto") == 0)
+        return true;
+    if (!convention_by_name(params->poses, &convention)) {
+        report->setting = "poses";
+        return FAIL(
+            report,
+            "poses must be auto, opengl-c2w, opencv-c2w, opengl-w2c or opencv-w2c, not '%s'",
+            params->poses);
+    }
+    convention_apply(capture, convention);
+    return true;
+}
+
+static bool find_strays(const capture_params *params, scene_capture *capture, io_report *report)
+{
+    return params->keep_strays || params->photos_optional || strays_find(capture, report);
+}
+
+/* Where only the cameras tell. Too short a unit does a rendering no harm, but slows a training. */
+static void guess_depths(const scene_capture *capture, bool trains, seen_depths *depths)
+{
+    depths->usual[0] = INFINITY;
+    depths->near[0] = (trains ? 5 : 0.5) * frame_camera_spacing(capture);
+    depths->count = 1;
+}
+
+/* An 8-bit map cannot hold millimetres, whoever says so but the user. */
+static bool has_depth_unit(const capture_params *params, const scene_capture *capture)
+{
+    return params->depth_unit > 0 || capture->depth_units.png != usual_depth_units.png;
+}
+
+/* The audit needs a frame, and may change what the frame is made from. */
+static bool settle_frame(const capture_params *params, scene_capture *capture, io_report *report)
+{
+    if (params->first_revision || capture->is_sample)
+        return fit_frame(capture, report) && find_strays(params, capture, report);
+    seen_depths depths = {0};
+    if (!depth_detect_previews(capture, has_depth_unit(params, capture), report) ||
+        !fit_frame(capture, report))
+        return false;
+    const scene_capture stated = *capture;
+    if (!audit_capture(params, capture, &depths, report))
+        return false;
+    bool changed = capture->point_count != stated.point_count ||
+                   capture->depth_fault != stated.depth_fault ||
+                   capture->depth_units.png != stated.depth_units.png;
+    if ((changed && !fit_frame(capture, report)) || !find_strays(params, capture, report) ||
+        !seen_depths_measure(capture, &depths, report))
+        return false;
+    if (!depths.count && !capture->has_focus)
+        guess_depths(capture, !params->photos_optional, &depths);
+    frame_follow_views(capture, &depths);
+    return true;
 }
 
 static bool load(const capture_params *params, const capture_place *place, scene_capture *capture,
                  io_report *report)
 {
-    capture->depth_units = (depth_units){.png = 0.001, .npy = 1};
-    if (!source_read(params, place, capture, report))
+    capture->depth_units = usual_depth_units;
+    if (!source_read(params, place, capture, report) || !restate_cameras(params, capture, report))
         return false;
     if (params->depth_unit > 0)
         capture->depth_units = (depth_units){params->depth_unit, params->depth_unit};
@@ -86,8 +168,7 @@ static bool load(const capture_params *params, const capture_place *place, scene
            reduced_check(params, capture, report) && mask_find_all(params, capture, report) &&
            (capture->ignores_alpha || transparency_detect(capture, report)) &&
            (!params->depth_folder || depth_find_all(params, capture, report)) &&
-           fit_frame(capture, report) &&
-           (params->keep_strays || params->photos_optional || strays_find(capture, report)) &&
+           settle_frame(params, capture, report) &&
            downscale_views(capture, params->downscale ? params->downscale : 1, report) &&
            (!params->observe || observations_settle(capture, report));
 }
@@ -97,7 +178,9 @@ bool capture_load(const capture_params *params, scene_capture *capture, io_repor
     *capture = (scene_capture){0};
     size_t failures = report_memory_failures();
     capture_place place;
-    bool ok = source_locate(params->folder, &place, report);
+    bool ok = source_locate(params, &place, report);
+    ok = ok && source_label(&place, capture, report) &&
+         (params->first_revision || layouts_resolve(params, &place, report));
     capture_params located = *params;
     located.folder = place.folder;
     ok = ok && load(&located, &place, capture, report);

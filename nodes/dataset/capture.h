@@ -44,14 +44,31 @@ typedef struct capture_point {
     uint8_t colour[3];
 } capture_point;
 
+/* How a file's poses are meant. */
+typedef struct pose_convention {
+    bool opengl;          /* the camera has y up and z backward, not y down and z forward */
+    bool world_to_camera; /* not camera to world */
+} pose_convention;
+
+/* Which of the points have their colour from the scene. */
+typedef enum point_colours { COLOURS_ALL, COLOURS_BUT_BLACK, COLOURS_NONE } point_colours;
+
 /* Positions are in the data set's own coordinates. */
 typedef struct scene_capture {
     capture_view *views; /* by name; at least one */
     capture_point *points;
     size_t view_count, point_count;
     scene_frame frame;
-    double scale; /* the extent that learning rates and size limits refer to, normalised */
+    double scale;   /* the extent that learning rates and size limits refer to, normalised */
+    bool has_focus; /* the cameras look at one place, which is the origin */
     depth_units depth_units;
+    pose_convention convention; /* by which the views' poses were read */
+    point_colours point_colours;
+    const char *depth_fault; /* why the depth maps are not taken for distances; or NULL */
+    bool points_are_guessed; /* they are from a file that nothing names, and must prove to fit */
+    bool points_are_unseen;  /* none lies in any picture, so they are no start */
+    bool is_colmap;
+    bool has_stated_sizes; /* it is, and its photos have the very size that their cameras state */
     char *label;
     bool is_sample;
     char *source_path;       /* the file with the poses; NULL in the sample */
@@ -60,6 +77,12 @@ typedef struct scene_capture {
     bool is_transparent;     /* it is not, and some have it */
     bool has_revised_photos; /* the first release gave other pixels for these files */
 } scene_capture;
+
+typedef enum photo_orientation {
+    ORIENTATION_AUTO,
+    ORIENTATION_STORED,
+    ORIENTATION_EXIF
+} photo_orientation;
 
 typedef struct capture_params {
     const char *folder;   /* or a .json file in it; NULL: the sample */
@@ -71,9 +94,15 @@ typedef struct capture_params {
     bool observe;             /* find the points that each view sees */
     bool ignore_alpha;        /* take the photos' own alpha for a mask, not for transparency */
     bool keep_strays;         /* take no view for a stray; implied by `photos_optional` */
+    const char *poses;        /* the name of their convention; NULL or "auto": their format's */
+    photo_orientation orientation; /* of the photos, that the poses are for */
+    bool undistorted;              /* the photos are, whatever the lenses say */
+    bool trust_poses;              /* refuse no poses or lenses for not fitting the photos */
+    bool keep_points;              /* nor drop the points; implied by `observe` */
+    bool first_revision; /* hold nothing against the photos, as for a run begun under 0.1.0 */
 } capture_params;
 
-/* Reads the model and the photos' headers, and some depth maps where there are no points. */
+/* Reads the model and the photos' headers, and holds them against some photos and depth maps. */
 bool capture_load(const capture_params *params, scene_capture *capture, io_report *report);
 void capture_free(scene_capture *capture);
 
@@ -83,6 +112,8 @@ uint32_t view_opacity_words(const capture_view *view);
 /* The point that a view sees at a place in its picture and a camera z, in the data set's units. */
 void view_unproject(const capture_view *view, const double pixel[2], double depth,
                     double position[3]);
+/* The reverse. Gives camera z, or 0 for a point that is behind the view or outside its picture. */
+double view_sees(const capture_view *view, const double position[3], double pixel[2]);
 
 /* These give normalised units, and may be called from several threads. */
 splat_camera capture_camera(const scene_capture *capture, size_t index);

@@ -98,6 +98,8 @@ bool capture_depth(const scene_capture *capture, size_t index, float *depth, io_
     size_t count = (size_t)view->size[0] * view->size[1];
     if (capture->is_sample) {
         source_sample_render(view, NULL, depth);
+    } else if (capture->depth_fault) {
+        return depth_refuse(capture, report);
     } else if (view->depth_path) {
         depth_map map;
         if (!depth_read(capture, view, &map, report))

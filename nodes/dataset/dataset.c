@@ -13,6 +13,9 @@
 
 enum { MAX_DOWNSCALE = 1024, MAX_START_POINTS = 100000000 };
 
+/* Revision 1 may choose another frame, in which the splats of an earlier run would be misplaced. */
+enum { CAMERA_REVISION = 1 };
+
 typedef struct dataset_state {
     scene_capture capture;
     view_split train, test;
@@ -38,6 +41,7 @@ static void give_all(gr_host *host, dataset_state *state, const capture_params *
     const scene_capture *capture = &state->capture;
     view_items_give(host, &state->train, params);
     view_items_give(host, &state->test, params);
+    gr_host_revise_items(host, "camera", params->first_revision ? 0 : CAMERA_REVISION, 0);
     gr_host_give_array(
         host, "points",
         &(gr_array){
@@ -86,6 +90,19 @@ static bool read_start(gr_host *host, start_kind *kind)
     return false;
 }
 
+static bool read_orientation(gr_host *host, photo_orientation *orientation)
+{
+    static const char *const names[] = {
+        [ORIENTATION_AUTO] = "auto", [ORIENTATION_STORED] = "stored", [ORIENTATION_EXIF] = "exif"};
+    const char *name = gr_host_text(host, "orientation");
+    for (*orientation = ORIENTATION_AUTO; *orientation <= ORIENTATION_EXIF; ++*orientation)
+        if (!name || strcmp(name, names[*orientation]) == 0)
+            return true;
+    gr_host_fail(host, GR_BAD_INPUT, "orientation",
+                 "orientation must be auto, stored or exif, not '%s'", name);
+    return false;
+}
+
 static bool read_depth_unit(gr_host *host, double *unit)
 {
     if (!gr_host_has(host, "depth_unit"))
@@ -110,7 +127,8 @@ static gr_status make_start(gr_host *host, dataset_state *state, start_params pa
         return node_fail(host, GR_BAD_INPUT, "start", &report);
     /* A graph without photos does not train. */
     if (photos && params.kind == START_AUTO && cloud->kind != START_POINTS && cloud->count)
-        gr_host_say(host, GR_NOTE, "the capture has no 3D points, so training starts from %zu %s",
+        gr_host_say(host, GR_NOTE,
+                    "the capture has no 3D points to use, so training starts from %zu %s",
                     cloud->count,
                     cloud->kind == START_DEPTH    ? "pixels of its depth maps"
                     : cloud->kind == START_STEREO ? "that match between its photos"
@@ -153,8 +171,14 @@ static gr_status open_dataset(gr_host *host, void *context)
     state->test.streamed = true;
     ok &= node_flag(host, "observe", &params.observe);
     ok &= node_flag(host, "keep_strays", &params.keep_strays);
+    ok &= read_orientation(host, &params.orientation);
+    ok &= node_flag(host, "undistorted", &params.undistorted);
+    ok &= node_flag(host, "trust_poses", &params.trust_poses);
     if (!ok)
         return GR_BAD_INPUT;
+    params.poses = gr_host_text(host, "poses");
+    params.first_revision = gr_host_resumed_revision(host, "camera", CAMERA_REVISION) == 0;
+    params.keep_points = start.kind == START_POINTS;
     params.photos_optional = !photos;
 
     io_report report = node_report(host);
@@ -215,6 +239,16 @@ static const gr_field fields[] = {
     {"observe", GR_FIELD_CONSTANT, "true: give `observations`, from a COLMAP model's tracks",
      .fallback = "false"},
     {"keep_strays", GR_FIELD_CONSTANT, "true: also use far cameras that do not show the scene",
+     .fallback = "false"},
+    {"poses", GR_FIELD_TEXT,
+     "opengl-c2w, opencv-c2w, opengl-w2c or opencv-w2c; auto: as their format defines them",
+     .fallback = "auto"},
+    {"orientation", GR_FIELD_TEXT,
+     "the poses are for the photos as stored, or as exif turns them; auto: as they fit",
+     .fallback = "auto"},
+    {"undistorted", GR_FIELD_CONSTANT,
+     "true: the photos have no distortion, whatever the lenses say", .fallback = "false"},
+    {"trust_poses", GR_FIELD_CONSTANT, "true: use poses and lenses that the photos contradict",
      .fallback = "false"},
     {"camera", GR_FIELD_GIVES_ITEMS, "the camera of this step's training view", .type = "Camera"},
     {"image", GR_FIELD_GIVES_ITEMS, "its photo, with the mask in alpha", .type = "Rgba8"},

@@ -53,6 +53,42 @@ bool depth_read_stored(const capture_view *view, depth_map *map, io_report *repo
     return depth_map_read_stored(view->depth_path, map, report) && check_upright(view, map, report);
 }
 
+static const char *first_map(const scene_capture *capture)
+{
+    for (size_t i = 0; i < capture->view_count; i++)
+        if (capture->views[i].depth_path)
+            return capture->views[i].depth_path;
+    return NULL;
+}
+
+bool depth_detect_previews(scene_capture *capture, bool has_unit, io_report *report)
+{
+    const char *path = first_map(capture);
+    depth_content content = DEPTH_NUMBERS;
+    if (path && !depth_map_content(path, &content, report))
+        return false;
+    if (content == DEPTH_PICTURE)
+        depth_set_aside(capture, "are colour pictures or JPEG files", report);
+    else if (content == DEPTH_8_BITS && !has_unit)
+        depth_set_aside(capture, "are 8-bit previews without a unit", report);
+    return true;
+}
+
+void depth_set_aside(scene_capture *capture, const char *fault, io_report *report)
+{
+    capture->depth_fault = fault;
+    report_note(report, "the depth maps, such as %s, are not taken for distances: they %s",
+                first_map(capture), fault);
+}
+
+bool depth_refuse(const scene_capture *capture, io_report *report)
+{
+    return FAIL(report,
+                "distances are needed, but the depth maps, such as %s, %s. If they are grey and do "
+                "hold camera z, give scene.depth_unit, the length of a stored 1",
+                first_map(capture), capture->depth_fault);
+}
+
 static bool survey_view(const scene_capture *capture, const capture_view *view,
                         capture_point *points, size_t *count, io_report *report)
 {
@@ -84,7 +120,7 @@ bool depth_survey(const scene_capture *capture, capture_point **points, size_t *
     *count = 0;
     *points = report_calloc(report, SURVEY_VIEWS * SURVEY_SIDE * SURVEY_SIDE, sizeof **points);
     bool ok = *points != NULL;
-    for (size_t i = 0, seen = 0; ok && i < capture->view_count; i++)
+    for (size_t i = 0, seen = 0; ok && !capture->depth_fault && i < capture->view_count; i++)
         if (capture->views[i].depth_path && seen++ % stride == 0)
             ok = survey_view(capture, &capture->views[i], *points, count, report);
     return ok;

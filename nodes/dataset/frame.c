@@ -1,6 +1,6 @@
 #include "dataset/frame.h"
 
-#include "formats/splat_numbers.h"
+#include "dataset/quantile.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,6 +18,12 @@ static const double least_motion = 0.05;
 static const double rounding = 1e-9;
 /* In a smaller unit, coordinates of up to 1e18 would not fit a float. */
 static const double least_length = 1e-18;
+/* Ordinary captures see things at 0.6 units or more, and have a scale of up to 2. */
+static const double least_usual_depth = 1.0 / 3, greatest_scale = 3;
+/* In units: what the closest views see stays well beyond the near plane, which is at 0.01. */
+static const double least_near_depth = 0.05;
+
+enum { SPACING_VIEWS = 32 };
 
 typedef struct frame_work {
     const scene_capture *capture;
@@ -142,7 +148,8 @@ static bool most_cameras_face(const frame_work *work, const double point[3])
     return 2 * facing > work->view_count;
 }
 
-static void fit(const frame_work *work, scene_frame *frame, double *scale)
+/* Returns whether the cameras have a focus. */
+static bool fit(const frame_work *work, scene_frame *frame, double *scale)
 {
     double mean[3] = {0};
     for (size_t i = 0; i < work->view_count; i++)
@@ -158,7 +165,7 @@ static void fit(const frame_work *work, scene_frame *frame, double *scale)
         frame->unit = median_camera_distance(work, frame->origin);
         if (is_length(frame->unit, mean)) {
             *scale = 1.1 * radius / frame->unit;
-            return;
+            return true;
         }
     }
     if (is_length(point_distance, mean)) {
@@ -172,6 +179,7 @@ static void fit(const frame_work *work, scene_frame *frame, double *scale)
     }
     /* Without a focus the cameras' extent says too little about the scene's. */
     *scale = 1.1 * fmax(radius / frame->unit, 1);
+    return false;
 }
 
 bool frame_fit(scene_capture *capture, io_report *report)
@@ -187,9 +195,42 @@ bool frame_fit(scene_capture *capture, io_report *report)
         for (size_t i = 0; i < capture->view_count; i++)
             work.views[i] = &capture->views[i];
         set_far_views_aside(&work, capture->views);
-        fit(&work, &capture->frame, &capture->scale);
+        capture->has_focus = fit(&work, &capture->frame, &capture->scale);
     }
     free(work.views);
     free(work.values);
     return ok;
+}
+
+void frame_follow_views(scene_capture *capture, seen_depths *depths)
+{
+    scene_frame *frame = &capture->frame;
+    double usual = quantile(depths->usual, depths->count, 0.5);
+    double near = quantile(depths->near, depths->count, 0.05);
+    if (!is_length(near, frame->origin))
+        return;
+    if (usual < least_usual_depth * frame->unit) {
+        capture->scale = fmin(capture->scale * frame->unit / usual, greatest_scale);
+        frame->unit = usual;
+    }
+    if (near < least_near_depth * frame->unit) {
+        capture->scale *= least_near_depth * frame->unit / near;
+        frame->unit = near / least_near_depth;
+    }
+}
+
+double frame_camera_spacing(const scene_capture *capture)
+{
+    double gaps[SPACING_VIEWS];
+    size_t count = 0;
+    for (size_t i = 0; i < capture->view_count; i += capture->view_count / SPACING_VIEWS + 1) {
+        double gap = INFINITY;
+        for (size_t other = 0; other < capture->view_count; other++) {
+            double apart = distance(capture->views[i].position, capture->views[other].position);
+            /* The lenses of one rig may share a centre. */
+            gap = apart > 1e-7 * capture->frame.unit ? fmin(gap, apart) : gap;
+        }
+        gaps[count++] = gap;
+    }
+    return quantile(gaps, count, 0.5);
 }

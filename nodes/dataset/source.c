@@ -46,10 +46,25 @@ static bool holds(const char *folder, const char *name)
     return found;
 }
 
+bool source_has_transforms(const char *folder)
+{
+    return holds(folder, "transforms.json") || holds(folder, "transforms_train.json");
+}
+
+bool source_has_photos(const char *folder)
+{
+    bool found = false;
+    for (const char *const *place = source_photo_places; *place && !found; place++) {
+        char *path = **place ? report_format(&(io_report){0}, "%s/%s", folder, *place) : NULL;
+        found = path && folder_exists(path);
+        free(path);
+    }
+    return found || photo_count(folder, 0);
+}
+
 static bool holds_capture(const char *folder)
 {
-    return holds(folder, "transforms.json") || holds(folder, "transforms_train.json") ||
-           colmap_exists(folder);
+    return source_has_transforms(folder) || colmap_exists(folder);
 }
 
 static bool is_json_file(const char *path)
@@ -62,8 +77,17 @@ static bool is_named_sparse(const char *folder)
     return strcasecmp(base_name(folder), "sparse") == 0;
 }
 
+static bool is_model_file(const char *path)
+{
+    const char *name = base_name(path);
+    return file_exists(path) &&
+           (strncasecmp(name, "cameras.", 8) == 0 || strncasecmp(name, "images.", 7) == 0 ||
+            strncasecmp(name, "points3D.", 9) == 0);
+}
+
 /* For sparse or sparse/N, the photos and masks are in the capture's folder above. */
-static bool leave_model_folder(capture_place *place, io_report *report)
+static bool leave_model_folder(const capture_params *params, capture_place *place,
+                               io_report *report)
 {
     char *parent = folder_of(place->folder, true, report);
     if (!parent)
@@ -72,7 +96,10 @@ static bool leave_model_folder(capture_place *place, io_report *report)
     bool only_models =
         (is_sparse || is_named_sparse(parent)) && !photo_count(place->folder, PHOTO_DEEPEST_FOLDER);
     if (only_models && is_sparse) {
-        free(place->folder);
+        if (colmap_exists(place->folder) && !params->first_revision)
+            place->model = place->folder;
+        else
+            free(place->folder);
         place->folder = parent;
         return true;
     }
@@ -84,23 +111,68 @@ static bool leave_model_folder(capture_place *place, io_report *report)
     return place->folder != NULL;
 }
 
-bool source_locate(const char *path, capture_place *place, io_report *report)
+/* A model in a sub-folder such as colmap has its photos beside that. */
+static bool look_above_for_photos(capture_place *place, io_report *report)
 {
+    if (!colmap_exists(place->model ? place->model : place->folder) ||
+        source_has_photos(place->folder))
+        return true;
+    char *parent = folder_of(place->folder, true, report);
+    char *images = parent ? report_format(report, "%s/images", parent) : NULL;
+    char *input = images ? report_format(report, "%s/input", parent) : NULL;
+    if (input && (folder_exists(images) || folder_exists(input)) &&
+        !photo_count(place->folder, PHOTO_DEEPEST_FOLDER)) {
+        if (place->model)
+            free(place->folder);
+        else
+            place->model = place->folder;
+        place->folder = parent;
+        parent = NULL;
+    }
+    bool ok = input != NULL;
+    free(parent);
+    free(images);
+    free(input);
+    return ok;
+}
+
+bool source_locate(const capture_params *params, capture_place *place, io_report *report)
+{
+    const char *path = params->folder;
     *place = (capture_place){.json = path && is_json_file(path) ? path : NULL};
     if (!path)
         return true;
-    place->folder = folder_of(path, place->json != NULL, report);
+    place->folder = folder_of(path, place->json || is_model_file(path), report);
     if (!place->folder)
         return false;
-    return place->json || !folder_exists(place->folder) || leave_model_folder(place, report);
+    return place->json || !folder_exists(place->folder) ||
+           (leave_model_folder(params, place, report) && look_above_for_photos(place, report));
+}
+
+bool source_label(const capture_place *place, scene_capture *capture, io_report *report)
+{
+    if (!place->folder)
+        return true;
+    const char *name = base_name(place->folder);
+    capture->label = report_format(report, "%s", *name ? name : "capture");
+    return capture->label != NULL;
+}
+
+/* Exporters write a test file whether or not there are test views. */
+static bool has_test_file(const char *folder, const char *name)
+{
+    char *path = report_format(&(io_report){0}, "%s/%s", folder, name);
+    bool found = path && file_exists(path) && !transforms_is_empty(path);
+    free(path);
+    return found;
 }
 
 static bool read_json_files(const capture_params *params, scene_capture *capture, io_report *report)
 {
     const char *folder = params->folder;
-    const char *test = holds(folder, "transforms_test.json")  ? "transforms_test.json"
-                       : holds(folder, "transforms_val.json") ? "transforms_val.json"
-                                                              : NULL;
+    const char *test = has_test_file(folder, "transforms_test.json")  ? "transforms_test.json"
+                       : has_test_file(folder, "transforms_val.json") ? "transforms_val.json"
+                                                                      : NULL;
     bool has_whole = holds(folder, "transforms.json");
     bool paired = test && holds(folder, "transforms_train.json");
     if (paired && has_whole)
@@ -125,7 +197,8 @@ static bool refuse_folder(const char *folder, io_report *report)
     report_error(
         report,
         "no capture: there is no COLMAP model (cameras.bin or cameras.txt) in "
-        "%s/sparse/0, %s/sparse or %s, and no %s/transforms.json or transforms_train.json. %s%s",
+        "%s/sparse/0, %s/sparse or %s, and no %s/transforms.json or transforms_train.json, nor in "
+        "a sub-folder. %s%s",
         folder, folder, folder, folder,
         inside ? "The folder above holds a capture, so give that: "
                : "For a .json file of another name, give its path",
@@ -140,10 +213,6 @@ bool source_read(const capture_params *params, const capture_place *place, scene
     const char *folder = params->folder;
     if (!folder)
         return source_sample(params, capture, report);
-    capture->label =
-        report_format(report, "%s", *base_name(folder) ? base_name(folder) : "capture");
-    if (!capture->label)
-        return false;
     if (place->json)
         return source_transforms(place->json, NULL, params, capture, report);
     if (place->model)

@@ -14,10 +14,17 @@ typedef struct capture_place {
     const char *json; /* the path, where it names a file */
 } capture_place;
 
-bool source_locate(const char *path, capture_place *place, io_report *report);
-/* `params->folder` is that of the place. Also sets the label. */
+bool source_locate(const capture_params *params, capture_place *place, io_report *report);
+bool source_label(const capture_place *place, scene_capture *capture, io_report *report);
+/* `params->folder` is that of the place. */
 bool source_read(const capture_params *params, const capture_place *place, scene_capture *capture,
                  io_report *report);
+
+/* Where below a capture's folder the photos of a COLMAP model may be. Ends with NULL. */
+extern const char *const source_photo_places[];
+/* Whether one of those is there, or photos lie in the folder itself. */
+bool source_has_photos(const char *folder);
+bool source_has_transforms(const char *folder);
 
 /* `test_path` is a second file with the test views, or NULL. */
 bool source_transforms(const char *path, const char *test_path, const capture_params *params,
@@ -33,6 +40,8 @@ bool source_take_points(const colmap_model *model, scene_capture *capture, io_re
 /* Those of the model that nerfstudio leaves in colmap/sparse/0, if it is there. */
 bool source_original_points(const char *folder, const transforms_file *file, scene_capture *capture,
                             io_report *report);
+/* For a capture without points: those of a PLY file with a usual name in the folder, if any. */
+bool source_unnamed_points(const char *folder, scene_capture *capture, io_report *report);
 
 /* Changes a view's size, and its intrinsics with it. */
 void view_resize(capture_view *view, uint32_t width, uint32_t height);

@@ -1,10 +1,13 @@
 /* Pairs a COLMAP model with its photos. */
 #include "dataset/photos.h"
+#include "dataset/point_cloud.h"
 #include "dataset/source.h"
 #include "formats/colmap.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+const char *const source_photo_places[] = {"images/", "", "input/", "rgb/", "photos/", NULL};
 
 typedef struct colmap_source {
     const capture_params *params;
@@ -28,12 +31,30 @@ static bool holds_a_photo(colmap_source *source, const char *place, bool *found)
     return ok;
 }
 
-static bool find_photo(colmap_source *source, const char *name, capture_view *view)
+static bool choose_photo_place(colmap_source *source)
+{
+    /* 3DGS's converter keeps the originals in input, and their model in distorted. */
+    bool found = false;
+    source->photo_place = "input/";
+    if (strstr(source->model.images_path, "distorted/sparse/") &&
+        !strstr(source->model.images_path, "undistorted/sparse/") &&
+        !holds_a_photo(source, source->photo_place, &found))
+        return false;
+    for (const char *const *place = source_photo_places; *place && !found; place++)
+        if (!holds_a_photo(source, source->photo_place = *place, &found))
+            return false;
+    if (!found)
+        source->photo_place = source_photo_places[0];
+    return true;
+}
+
+static bool find_photo(colmap_source *source, const char *name, capture_view *view,
+                       uint32_t size[2])
 {
     char *path =
         report_format(source->report, "%s/%s%s", source->params->folder, source->photo_place, name);
     bool ok = path && photo_find(&source->photos, path + strlen(source->params->folder) + 1, view,
-                                 (uint32_t[2]){0}, source->report);
+                                 size, source->report);
     if (ok && !view->photo_path && !source->params->photos_optional)
         view_tally_add(&source->photos.missing, path);
     free(path);
@@ -48,10 +69,12 @@ static bool add_view(colmap_source *source, colmap_image *image, scene_capture *
     if (!colmap_intrinsics(&source->model, image->camera, view.focal, view.principal,
                            &view.distortion, source->report))
         return false;
-    if (!find_photo(source, image->name, &view)) {
+    uint32_t size[2] = {view.size[0], view.size[1]};
+    if (!find_photo(source, image->name, &view, size)) {
         free(view.photo_path);
         return false;
     }
+    capture->has_stated_sizes &= size[0] == view.size[0] && size[1] == view.size[1];
     if (!view.photo_path && !source->params->photos_optional)
         return true;
     view.name = report_format(source->report, "%s", image->name);
@@ -89,12 +112,9 @@ static bool add_views(colmap_source *source, scene_capture *capture)
     for (size_t i = 0; i < model->image_count; i++)
         if (!photo_shorten_name(&source->photos, model->images[i].name, report))
             return false;
-    bool in_images = false;
-    bool beside = false;
-    if (!holds_a_photo(source, "images/", &in_images) ||
-        (!in_images && !holds_a_photo(source, "", &beside)))
+    if (!choose_photo_place(source))
         return false;
-    source->photo_place = beside ? "" : "images/";
+    capture->has_stated_sizes = true;
     capture->views = report_calloc(report, model->image_count, sizeof *capture->views);
     if (!capture->views)
         return false;
@@ -115,13 +135,30 @@ static bool add_views(colmap_source *source, scene_capture *capture)
     return true;
 }
 
+static bool add_points(const colmap_source *source, scene_capture *capture)
+{
+    const colmap_model *model = &source->model;
+    if (model->point_count || source->params->first_revision)
+        return source_take_points(model, capture, source->report);
+    if (model->cloud_path)
+        return point_cloud_read(model->cloud_path, capture, source->report);
+    int length = (int)(strrchr(model->images_path, '/') - model->images_path);
+    char *beside = report_format(source->report, "%.*s", length, model->images_path);
+    bool ok = beside && source_unnamed_points(beside, capture, source->report) &&
+              source_unnamed_points(source->params->folder, capture, source->report);
+    free(beside);
+    return ok;
+}
+
 bool source_colmap(const char *folder, const capture_params *params, scene_capture *capture,
                    io_report *report)
 {
     colmap_source source = {.params = params, .photos.params = params, .report = report};
     bool ok = params->observe ? colmap_read_with_tracks(folder, &source.model, report)
                               : colmap_read(folder, &source.model, report);
-    ok = ok && add_views(&source, capture) && source_take_points(&source.model, capture, report);
+    ok = ok && add_views(&source, capture) && add_points(&source, capture);
+    capture->is_colmap = true;
+    capture->convention = (pose_convention){.world_to_camera = true};
     capture->source_path = source.model.images_path;
     source.model.images_path = NULL;
     colmap_free(&source.model);

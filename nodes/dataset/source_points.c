@@ -1,6 +1,8 @@
-/* A capture's points from a COLMAP model. */
+/* A capture's points from a COLMAP model, or from a file that lies beside its poses. */
+#include "dataset/point_cloud.h"
 #include "dataset/source.h"
 #include "formats/colmap.h"
+#include "formats/file_finder.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,4 +81,27 @@ bool source_original_points(const char *folder, const transforms_file *file, sce
     colmap_free(&model);
     free(original);
     return ok;
+}
+
+bool source_unnamed_points(const char *folder, scene_capture *capture, io_report *report)
+{
+    static const char *const names[] = {"points3D",   "sparse_pc",   "sparse", "points",
+                                        "pointcloud", "point_cloud", "init",   "fused"};
+    file_finder finder = {0};
+    io_report quiet = {0};
+    for (size_t i = 0; !capture->point_count && i < sizeof names / sizeof *names; i++) {
+        char *path = NULL;
+        if (finder_find(&finder, &path, &quiet, "%s/%s.ply", folder, names[i]) && path) {
+            free(capture->points);
+            capture->points = NULL;
+            if (!point_cloud_read(path, capture, &quiet))
+                capture->point_count = 0;
+            capture->points_are_guessed = capture->point_count > 0;
+        }
+        if (capture->point_count)
+            report_note(report, "the capture names no points, so those of %s are tried", path);
+        free(path);
+    }
+    finder_free(&finder);
+    return !quiet.out_of_memory || report_no_memory(report);
 }

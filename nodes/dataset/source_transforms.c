@@ -103,6 +103,19 @@ static void warn_of_missing(const view_tally *missing, const char *what, io_repo
                        missing->count, what, missing->first);
 }
 
+/* Some exporters list test views, but leave it to the user to render them. */
+static void drop_empty_split(scene_capture *capture)
+{
+    for (size_t i = 0; i < capture->view_count; i++)
+        if (capture->views[i].listed.test)
+            return;
+    for (size_t i = 0; i < capture->view_count; i++)
+        if (!capture->views[i].listed.train)
+            return;
+    for (size_t i = 0; i < capture->view_count; i++)
+        capture->views[i].listed.train = false;
+}
+
 static bool add_views(transforms_source *source, scene_capture *capture)
 {
     const transforms_file *file = &source->file;
@@ -120,6 +133,8 @@ static bool add_views(transforms_source *source, scene_capture *capture)
                     "tried %s, also with other extensions and shorter ends of that path",
                     file->frame_count, source->photos.cameras_path, source->photos.missing.first);
     photo_warn(&source->photos, capture->view_count, report);
+    if (source->photos.missing.count && !source->params->first_revision)
+        drop_empty_split(capture);
     warn_of_missing(&source->missing_depths, "depth maps", report);
     return true;
 }
@@ -151,10 +166,12 @@ bool source_transforms(const char *path, const char *test_path, const capture_pa
         capture->depth_units = (depth_units){source.file.depth_unit, source.file.depth_unit};
     if (source.file.integer_depth_unit > 0)
         capture->depth_units.png = source.file.integer_depth_unit;
+    capture->convention = (pose_convention){.opengl = true};
     capture->source_path = report_format(report, "%s", path);
     bool ok = capture->source_path &&
               (!test_path || transforms_add_test_file(test_path, &source.file, report)) &&
-              add_views(&source, capture) && add_points(&source, capture);
+              add_views(&source, capture) && add_points(&source, capture) &&
+              (params->first_revision || source_unnamed_points(params->folder, capture, report));
     transforms_free(&source.file);
     finder_free(&source.photos.finder);
     return ok;

@@ -1,6 +1,8 @@
 #include "dataset/start.h"
 
+#include "dataset/depth.h"
 #include "dataset/parallel.h"
+#include "dataset/point_colours.h"
 #include "dataset/random.h"
 #include "dataset/stereo.h"
 
@@ -124,7 +126,7 @@ static bool match_view(void *context, size_t index, io_report *report)
     splat_point *points = stereo->start->cloud->points + index * stereo->tries;
     uint64_t random = random_mix(stereo->start->random ^ index);
     stereo_group group;
-    bool ok = stereo_open(stereo->start->capture,
+    bool ok = stereo_open(stereo->start->capture, NULL,
                           params->views[index * params->view_count / stereo->references],
                           params->views, params->view_count, &group, report);
     for (size_t i = 0; ok && i < stereo->tries; i++) {
@@ -155,7 +157,8 @@ static bool add_stereo_points(start_work *work)
     return true;
 }
 
-static bool copy_points(const scene_capture *capture, start_cloud *cloud, io_report *report)
+static bool copy_points(const scene_capture *capture, const start_params *params,
+                        start_cloud *cloud, io_report *report)
 {
     if (!capture->point_count)
         return FAIL(report, "the capture has no 3D points to start from; set start to auto, depth "
@@ -166,21 +169,28 @@ static bool copy_points(const scene_capture *capture, start_cloud *cloud, io_rep
     for (; cloud->count < capture->point_count; cloud->count++)
         cloud->points[cloud->count] =
             capture_normalised_point(capture, &capture->points[cloud->count]);
-    return true;
+    if (capture->point_colours == COLOURS_ALL || params->without_photos)
+        return true;
+    report_note(report, "the points%s get their colours from the photos",
+                capture->point_colours == COLOURS_BUT_BLACK ? " that are black" : "");
+    return point_colours_take(capture, params->views, params->view_count, cloud->points, report);
 }
 
 bool start_make(const scene_capture *capture, const start_params *params, start_cloud *cloud,
                 io_report *report)
 {
     *cloud = (start_cloud){.kind = START_POINTS};
-    if (params->kind == START_POINTS || (params->kind == START_AUTO && capture->point_count))
-        return copy_points(capture, cloud, report);
+    if (params->kind == START_POINTS ||
+        (params->kind == START_AUTO && capture->point_count && !capture->points_are_unseen))
+        return copy_points(capture, params, cloud, report);
 
     start_work work = {capture, params, cloud, random_mix(params->seed), report};
     cloud->points = report_calloc(report, params->count, sizeof *cloud->points);
     if (!cloud->points)
         return false;
-    if (params->kind == START_AUTO || params->kind == START_DEPTH) {
+    if (params->kind == START_DEPTH && capture->depth_fault)
+        return depth_refuse(capture, report);
+    if ((params->kind == START_AUTO && !capture->depth_fault) || params->kind == START_DEPTH) {
         cloud->kind = START_DEPTH;
         if (!add_depth_points(&work))
             return false;

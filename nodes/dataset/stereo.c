@@ -1,9 +1,12 @@
 #include "dataset/stereo.h"
 
+#include "dataset/undistort.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-enum { LONG_SIDE = 400, SIDE = 5, TAPS = SIDE * SIDE, MOST_DEPTHS = 512, PEAK_DEPTHS = 3 };
+enum { SIDE = 5, TAPS = SIDE * SIDE, MOST_DEPTHS = 512, PEAK_DEPTHS = 3 };
+enum { SAME_COLOUR = 24 }; /* in levels, which leaves room for another exposure */
 
 static const float TAP_SPACING = 1.5F;
 static const float LEAST_CONTRAST = 3; /* the deviation of a patch's levels */
@@ -78,28 +81,43 @@ static size_t choose_partners(const scene_capture *capture, size_t reference, co
     return count;
 }
 
-static bool read_view(const scene_capture *capture, size_t index, stereo_view *view,
-                      io_report *report)
+/* A photo that the store cannot read stays masked throughout. */
+static bool read_photo(const scene_capture *capture, const thumbnail_store *store, size_t index,
+                       const rgba_image *photo, io_report *report)
+{
+    const capture_view *view = &capture->views[index];
+    rgba_image source = {view->size[0], view->size[1], NULL};
+    if (store) {
+        bool ok = thumbnails_get(store, index, view, &source, report);
+        if (ok && source.pixels)
+            undistort_image(view, &source, photo);
+        return ok;
+    }
+    source.pixels = report_calloc(report, (size_t)source.width * source.height, 4);
+    bool ok = source.pixels && capture_image(capture, index, source.pixels, report) &&
+              image_resize(&source, photo, report);
+    free(source.pixels);
+    return ok;
+}
+
+static bool read_view(const scene_capture *capture, const thumbnail_store *store, size_t index,
+                      stereo_view *view, io_report *report)
 {
     splat_camera *camera = &view->camera;
     *camera = capture_camera(capture, index);
-    rgba_image full = {camera->size[0], camera->size[1], NULL};
-    double shrink = fmin(LONG_SIDE / fmax(full.width, full.height), 1);
+    view->photo = thumbnail_size(&capture->views[index]);
     for (size_t axis = 0; axis < 2; axis++) {
-        uint32_t size = (uint32_t)ceil(shrink * camera->size[axis]);
+        uint32_t size = axis ? view->photo.height : view->photo.width;
         float scale = (float)size / (float)camera->size[axis];
         camera->focal[axis] *= scale;
         camera->principal[axis] *= scale;
         camera->size[axis] = size;
     }
     size_t pixels = (size_t)camera->size[0] * camera->size[1];
-    view->photo = (rgba_image){camera->size[0], camera->size[1], report_calloc(report, pixels, 4)};
+    view->photo.pixels = report_calloc(report, pixels, 4);
     view->grey = report_calloc(report, pixels, sizeof *view->grey);
-    full.pixels = report_calloc(report, (size_t)full.width * full.height, 4);
-    bool ok = view->photo.pixels && view->grey && full.pixels &&
-              capture_image(capture, index, full.pixels, report) &&
-              image_resize(&full, &view->photo, report);
-    free(full.pixels);
+    bool ok =
+        view->photo.pixels && view->grey && read_photo(capture, store, index, &view->photo, report);
     for (size_t i = 0; ok && i < pixels; i++) {
         const uint8_t *rgba = view->photo.pixels + 4 * i;
         view->grey[i] = rgba[3] < 128 ? NAN : (float)(rgba[0] + 2 * rgba[1] + rgba[2]) / 4;
@@ -107,8 +125,8 @@ static bool read_view(const scene_capture *capture, size_t index, stereo_view *v
     return ok;
 }
 
-bool stereo_open(const scene_capture *capture, size_t reference, const size_t *views,
-                 size_t view_count, stereo_group *group, io_report *report)
+bool stereo_open(const scene_capture *capture, const thumbnail_store *store, size_t reference,
+                 const size_t *views, size_t view_count, stereo_group *group, io_report *report)
 {
     *group = (stereo_group){0};
     size_t chosen[STEREO_PARTNERS] = {0};
@@ -116,9 +134,9 @@ bool stereo_open(const scene_capture *capture, size_t reference, const size_t *v
     if (count < 2)
         return true;
     group->partner_count = count;
-    bool ok = read_view(capture, reference, &group->reference, report);
+    bool ok = read_view(capture, store, reference, &group->reference, report);
     for (size_t i = 0; ok && i < count; i++)
-        ok = read_view(capture, chosen[i], &group->partners[i], report);
+        ok = read_view(capture, store, chosen[i], &group->partners[i], report);
     return ok;
 }
 
@@ -270,26 +288,81 @@ static float sweep(const stereo_group *group, const float ray[3], const float wa
     return LEAST_INVERSE_DEPTH + ((float)best + offset) * step;
 }
 
-bool stereo_match(const stereo_group *group, const double place[2], splat_point *point)
+/* Gives the taps without their mean, and with a norm of 1. */
+static bool read_reference(const stereo_group *group, const double place[2], float wanted[TAPS],
+                           float ray[3])
 {
     if (!group->partner_count)
         return false;
     const splat_camera *camera = &group->reference.camera;
-    const double pixel[2] = {place[0] * camera->size[0], place[1] * camera->size[1]};
-    patch_place own = {{(float)pixel[0], (float)pixel[1]}, {TAP_SPACING, 0}, {0, TAP_SPACING}};
-    float wanted[TAPS] = {0}, ray[3];
+    patch_place own = {{(float)(place[0] * camera->size[0]), (float)(place[1] * camera->size[1])},
+                       {TAP_SPACING, 0},
+                       {0, TAP_SPACING}};
     float norm = read_patch(&group->reference, &own, wanted);
     if (!(norm > LEAST_CONTRAST * SIDE))
         return false;
     for (size_t i = 0; i < TAPS; i++)
         wanted[i] /= norm;
     ray_through(camera, own.centre[0], own.centre[1], ray);
-    float inverse_depth = sweep(group, ray, wanted);
+    return true;
+}
+
+bool stereo_has_texture(const stereo_group *group, const double place[2])
+{
+    return read_reference(group, place, (float[TAPS]){0}, (float[3]){0});
+}
+
+static float find_inverse_depth(const stereo_group *group, const double place[2], float ray[3])
+{
+    float wanted[TAPS] = {0};
+    return read_reference(group, place, wanted, ray) ? sweep(group, ray, wanted) : 0;
+}
+
+static bool has_colour(const sweep_line *line, float inverse_depth, const uint8_t wanted[4])
+{
+    double place[2], w = line->far[2] + inverse_depth * line->epipole[2];
+    for (size_t axis = 0; axis < 2; axis++) {
+        place[axis] = (line->far[axis] + inverse_depth * line->epipole[axis]) / w;
+        if (!(w > 0 && place[axis] >= 0 && place[axis] < line->view->camera.size[axis]))
+            return false;
+    }
+    uint8_t found[4];
+    image_sample(&line->view->photo, place, found);
+    for (size_t channel = 0; channel < 3; channel++)
+        if (abs(found[channel] - wanted[channel]) > SAME_COLOUR)
+            return false;
+    return true;
+}
+
+double stereo_depth(const stereo_group *group, const double place[2])
+{
+    float ray[3] = {0};
+    float inverse_depth = find_inverse_depth(group, place, ray);
+    if (inverse_depth == 0)
+        return 0;
+    const splat_camera *camera = &group->reference.camera;
+    uint8_t colour[4];
+    image_sample(&group->reference.photo,
+                 (double[]){place[0] * camera->size[0], place[1] * camera->size[1]}, colour);
+    size_t alike = 0;
+    for (size_t i = 0; i < group->partner_count; i++) {
+        sweep_line line = line_in(&group->partners[i], camera, ray);
+        alike += has_colour(&line, inverse_depth, colour);
+    }
+    return alike >= 2 ? 1 / inverse_depth : 0;
+}
+
+bool stereo_match(const stereo_group *group, const double place[2], splat_point *point)
+{
+    float ray[3] = {0};
+    float inverse_depth = find_inverse_depth(group, place, ray);
     if (inverse_depth == 0)
         return false;
+    const splat_camera *camera = &group->reference.camera;
     for (size_t axis = 0; axis < 3; axis++)
         point->position[axis] = camera->position[axis] + ray[axis] / inverse_depth;
-    image_sample(&group->reference.photo, pixel, point->colour);
+    image_sample(&group->reference.photo,
+                 (double[]){place[0] * camera->size[0], place[1] * camera->size[1]}, point->colour);
     point->colour[3] = 255;
     return true;
 }

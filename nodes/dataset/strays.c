@@ -23,31 +23,14 @@ typedef struct pose_evidence {
     double agreement; /* the correlation of their colours with the photo's */
 } pose_evidence;
 
-/* Gives camera z. The pixel means nothing unless that is positive. */
-static double project(const capture_view *view, const double position[3], double pixel[2])
-{
-    double local[3] = {0};
-    for (size_t row = 0; row < 3; row++)
-        for (size_t axis = 0; axis < 3; axis++)
-            local[row] += view->rotation[row][axis] * (position[axis] - view->position[axis]);
-    for (size_t axis = 0; axis < 2; axis++)
-        pixel[axis] = view->focal[axis] * local[axis] / local[2] + view->principal[axis];
-    return local[2];
-}
-
-static bool is_inside(const capture_view *view, const double pixel[2])
-{
-    return pixel[0] >= 0 && pixel[0] < view->size[0] && pixel[1] >= 0 && pixel[1] < view->size[1];
-}
-
 static void find_nearest_points(const scene_capture *capture, const capture_view *view,
                                 const capture_point *nearest[CELLS])
 {
     double depths[CELLS];
     for (size_t i = 0; i < capture->point_count; i += capture->point_count / MOST_POINTS + 1) {
         double pixel[2];
-        double depth = project(view, capture->points[i].position, pixel);
-        if (!(depth > 0) || !is_inside(view, pixel))
+        double depth = view_sees(view, capture->points[i].position, pixel);
+        if (depth == 0)
             continue;
         size_t cell = (size_t)pixel[1] * SIDE + (size_t)pixel[0];
         if (!nearest[cell] || depth < depths[cell]) {
@@ -138,9 +121,10 @@ static void judge_by_aim(scene_capture *capture)
     for (size_t i = 0; i < capture->view_count; i++) {
         capture_view *view = &capture->views[i];
         double pixel[2];
-        double depth = project(view, capture->frame.origin, pixel);
-        double span = 2 * capture->frame.unit * view->focal[0] / depth / view->size[0];
-        view->is_stray = view->is_far && !(is_inside(view, pixel) && span >= least_span);
+        double depth = view_sees(view, capture->frame.origin, pixel);
+        double span =
+            depth > 0 ? 2 * capture->frame.unit * view->focal[0] / depth / view->size[0] : 0;
+        view->is_stray = view->is_far && span < least_span;
     }
 }
 

@@ -78,6 +78,23 @@ void undistort_depth(const capture_view *view, const depth_map *source, const de
     }
 }
 
+bool undistort_place(const capture_view *view, const double pixel[2], uint32_t width,
+                     uint32_t height, double place[2])
+{
+    const uint32_t size[2] = {width, height};
+    double ray[2];
+    for (size_t axis = 0; axis < 2; axis++)
+        ray[axis] = (pixel[axis] - view->principal[axis]) / view->focal[axis];
+    distortion_apply(&view->distortion, ray, place);
+    bool covered = true;
+    for (size_t axis = 0; axis < 2; axis++) {
+        place[axis] = (place[axis] * view->focal[axis] + view->principal[axis]) * size[axis] /
+                      view->size[axis];
+        covered &= place[axis] >= 0 && place[axis] < size[axis];
+    }
+    return covered;
+}
+
 static double covered_share(const capture_view *view)
 {
     pixel_warp warp = warp_between(view, view->size, (uint32_t[]){CHECK_SIDE, CHECK_SIDE});

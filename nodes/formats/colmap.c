@@ -191,12 +191,15 @@ static bool index_images(colmap_model *model, io_report *report)
     return true;
 }
 
-static bool read_points(const char *path, const colmap_encoding *encoding, colmap_model *model,
-                        io_report *report)
+static bool read_points(colmap_files *files, colmap_model *model, io_report *report)
 {
-    if (file_exists(path))
-        return parse_file(path, encoding->parse_points, "point", model, report);
-    report_warning(report, "%s is missing, so the capture has no points", path);
+    model->cloud_path = files->cloud;
+    files->cloud = NULL;
+    if (file_exists(files->points))
+        return parse_file(files->points, files->points_encoding->parse_points, "point", model,
+                          report);
+    if (!model->cloud_path)
+        report_warning(report, "%s is missing, so the model has no points", files->points);
     return true;
 }
 
@@ -234,8 +237,7 @@ static bool read_model(const char *folder, colmap_model *model, io_report *repor
                   "no COLMAP model: there is no cameras.bin or cameras.txt in %s/sparse/0, "
                   "%s/sparse or %s",
                   folder, folder, folder);
-    ok = ok && read_views(&files, model, report) &&
-         read_points(files.points, files.encoding, model, report);
+    ok = ok && read_views(&files, model, report) && read_points(&files, model, report);
     colmap_files_free(&files);
     if (!ok)
         colmap_free(model);
@@ -262,6 +264,7 @@ void colmap_free(colmap_model *model)
     }
     free(model->cameras_path);
     free(model->images_path);
+    free(model->cloud_path);
     free(model->cameras);
     free(model->images);
     free(model->points);

@@ -42,6 +42,7 @@ typedef struct colmap_point {
 
 typedef struct colmap_model {
     char *cameras_path, *images_path;
+    char *cloud_path;       /* a points3D.ply beside them, or NULL */
     colmap_camera *cameras; /* by ID */
     colmap_image *images;   /* in the file's order; by ID with tracks */
     colmap_point *points;
@@ -57,6 +58,8 @@ lens_distortion colmap_lens_distortion(const colmap_lens *lens, const double *va
 const colmap_lens *colmap_lens_for(const lens_distortion *distortion);
 
 bool colmap_exists(const char *folder);
+/* Sets `found` to the folder of the model that colmap_read reads, or NULL. The caller frees it. */
+bool colmap_locate(const char *folder, char **found, io_report *report);
 /* Reads the largest model in sparse/N, or the one in sparse or `folder` itself; binary before text.
  * Poses and points that are not finite are left out, with a warning. */
 bool colmap_read(const char *folder, colmap_model *model, io_report *report);

@@ -19,6 +19,26 @@ static bool name_file(file_finder *finder, const char *folder, const char *stem,
     return *path != NULL;
 }
 
+/* Scripts that replace the points often write them in the other encoding, or as PLY. */
+static bool find_points(file_finder *finder, const char *folder, colmap_files *files,
+                        io_report *report)
+{
+    files->points_encoding = files->encoding;
+    const colmap_encoding *other = files->encoding == &colmap_text ? &colmap_binary : &colmap_text;
+    char *replaced = NULL;
+    bool ok =
+        name_file(finder, folder, "points3D", files->encoding->extension, &files->points, report) &&
+        finder_find(finder, &files->cloud, report, "%s/points3D.ply", folder) &&
+        (file_exists(files->points) ||
+         finder_find(finder, &replaced, report, "%s/points3D.%s", folder, other->extension));
+    if (replaced) {
+        free(files->points);
+        files->points = replaced;
+        files->points_encoding = other;
+    }
+    return ok;
+}
+
 /* Leaves `files` empty where the folder has no cameras file. */
 static bool find_in(const char *folder, const char *place, colmap_files *files, io_report *report)
 {
@@ -35,8 +55,7 @@ static bool find_in(const char *folder, const char *place, colmap_files *files, 
     if (ok && files->cameras)
         ok = name_file(&finder, inside, "images", files->encoding->extension, &files->images,
                        report) &&
-             name_file(&finder, inside, "points3D", files->encoding->extension, &files->points,
-                       report);
+             find_points(&finder, inside, files, report);
     finder_free(&finder);
     free(inside);
     return ok;
@@ -47,6 +66,7 @@ void colmap_files_free(colmap_files *files)
     free(files->cameras);
     free(files->images);
     free(files->points);
+    free(files->cloud);
     *files = (colmap_files){0};
 }
 
@@ -131,6 +151,19 @@ bool colmap_find(const char *folder, colmap_files *files, io_report *report)
     bool ok = find_largest(folder, files, report);
     for (size_t i = 0; ok && !files->cameras && i < 3; i++)
         ok = find_in(folder, places[i], files, report);
+    return ok;
+}
+
+bool colmap_locate(const char *folder, char **found, io_report *report)
+{
+    colmap_files files;
+    bool ok = colmap_find(folder, &files, report);
+    *found = ok ? files.cameras : NULL;
+    if (*found) {
+        *strrchr(*found, '/') = '\0';
+        files.cameras = NULL;
+    }
+    colmap_files_free(&files);
     return ok;
 }
 

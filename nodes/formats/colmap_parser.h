@@ -43,7 +43,8 @@ extern const colmap_encoding colmap_binary, colmap_text;
 
 typedef struct colmap_files {
     char *cameras, *images, *points; /* only the first is known to exist */
-    const colmap_encoding *encoding;
+    char *cloud;                     /* points3D.ply, or NULL */
+    const colmap_encoding *encoding, *points_encoding;
 } colmap_files;
 
 /* Finding none is no failure, and leaves `cameras` NULL. Free the files in any case. */

@@ -3,6 +3,7 @@
 #include "formats/number.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -171,12 +172,13 @@ static bool parse_point(text_file *file)
     if (!take_whole(file, "POINT3D_ID", &id) || !take_numbers(file, "X Y Z", 3, point.position))
         return false;
     for (size_t channel = 0; channel < 3; channel++) {
-        uint64_t level = 0;
-        if (!take_whole(file, "R G B", &level))
+        /* Scripts also write fractions. */
+        double level = 0;
+        if (!take_numbers(file, "R G B", 1, &level))
             return false;
-        if (level > 255)
-            return COLMAP_FAIL(file->parser, "R G B go up to 255, found %" PRIu64, level);
-        point.colour[channel] = (uint8_t)level;
+        if (!(level >= 0 && level <= 255))
+            return COLMAP_FAIL(file->parser, "R G B go from 0 up to 255, found %g", level);
+        point.colour[channel] = (uint8_t)lround(level);
     }
     double error = 0;
     return take_numbers(file, "ERROR", 1, &error) && colmap_add_point(file->parser, point) &&

@@ -103,6 +103,38 @@ bool depth_map_read_stored(const char *path, depth_map *map, io_report *report)
     return depth_map_read(path, (depth_units){0}, map, report);
 }
 
+static bool has_colours(const rgba_image *image)
+{
+    const uint8_t *end = image->pixels + (size_t)image->width * image->height * 4;
+    for (const uint8_t *pixel = image->pixels; pixel < end; pixel += 4)
+        if (pixel[0] != pixel[1] || pixel[0] != pixel[2])
+            return true;
+    return false;
+}
+
+bool depth_map_content(const char *path, depth_content *content, io_report *report)
+{
+    *content = DEPTH_NUMBERS;
+    io_report own = {0};
+    FILE *stream = file_open(path, NULL, &own);
+    char magic[4] = {0};
+    bool is_read =
+        stream && fread(magic, sizeof magic, 1, stream) == 1 && !fseek(stream, 0, SEEK_SET);
+    rgba_image image = {0};
+    size_t sample_bytes = 1;
+    if (is_read && memcmp(magic, "\xFF\xD8\xFF", 3) == 0)
+        *content = DEPTH_PICTURE;
+    else if (is_read && memcmp(magic, "\x89PNG", 4) == 0 &&
+             image_decode_png(
+                 &(image_job){path, stream, false, &image, &own, &sample_bytes, NULL}) &&
+             sample_bytes == 1)
+        *content = has_colours(&image) ? DEPTH_PICTURE : DEPTH_8_BITS;
+    image_free(&image);
+    if (stream)
+        fclose(stream);
+    return !own.out_of_memory || report_no_memory(report);
+}
+
 /* The two source pixels around a target pixel's centre along one axis, the nearer first. */
 typedef struct neighbours {
     size_t index[2];

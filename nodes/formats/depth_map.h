@@ -23,6 +23,11 @@ bool depth_map_read(const char *path, depth_units units, depth_map *map, io_repo
  * that are transparent or not finite become NaN. */
 bool depth_map_read_stored(const char *path, depth_map *map, io_report *report);
 
+typedef enum depth_content { DEPTH_NUMBERS, DEPTH_8_BITS, DEPTH_PICTURE } depth_content;
+
+/* A picture is a JPEG file, or has colours. A file that cannot be read counts as numbers. */
+bool depth_map_content(const char *path, depth_content *content, io_report *report);
+
 /* Fills the values of `target`. Each is that of the nearest source pixel, interpolated with those
  * of its neighbours that lie on the same surface, so edges stay sharp and holes stay holes. */
 void depth_map_resample(const depth_map *source, const depth_map *target);

@@ -66,8 +66,11 @@ static bool read_path(const transforms_place *place, const char *key, char **pat
 static bool read_matrix(const transforms_place *place, const char *key, double matrix[4][4])
 {
     const json_t *rows = json_object_get(place->object, key);
-    bool ok = json_array_size(rows) == 3 || json_array_size(rows) == 4;
-    for (size_t row = 0; ok && row < json_array_size(rows); row++) {
+    bool is_flat = json_array_size(rows) == 12 || json_array_size(rows) == 16;
+    bool ok = is_flat || json_array_size(rows) == 3 || json_array_size(rows) == 4;
+    for (size_t i = 0; ok && is_flat && i < json_array_size(rows); i++)
+        ok = transforms_to_number(json_array_get(rows, i), &matrix[i / 4][i % 4]);
+    for (size_t row = 0; ok && !is_flat && row < json_array_size(rows); row++) {
         const json_t *numbers = json_array_get(rows, row);
         ok = json_array_size(numbers) == 4;
         for (size_t column = 0; ok && column < 4; column++)
@@ -128,11 +131,40 @@ static bool convert_pose(const transforms_place *place, double matrix[4][4],
                                   "right, up and backward in a right-handed world");
 }
 
+/* How far from its start to its end instant-ngp has the camera in the middle of a photo. */
+static double exposure_time(const transforms_place *top, const transforms_place *place)
+{
+    const json_t *terms = json_object_get(place->object, "rolling_shutter");
+    terms = terms ? terms : json_object_get(top->object, "rolling_shutter");
+    double time = 0;
+    for (size_t i = 0; i < 4; i++)
+        time += json_number_value(json_array_get(terms, i)) * (i ? 0.5 : 1);
+    return fmin(fmax(time, 0), 1);
+}
+
+/* Over one exposure a camera turns so little that blending the matrices will do. */
+static bool read_pose_matrix(const transforms_place *top, const transforms_place *place,
+                             double matrix[4][4])
+{
+    if (json_object_get(place->object, "transform_matrix") ||
+        !json_object_get(place->object, "transform_matrix_start"))
+        return read_matrix(place, "transform_matrix", matrix);
+    double end[4][4] = {[3] = {0, 0, 0, 1}};
+    bool moves = json_object_get(place->object, "transform_matrix_end") != NULL;
+    if (!read_matrix(place, "transform_matrix_start", matrix) ||
+        (moves && !read_matrix(place, "transform_matrix_end", end)))
+        return false;
+    double time = exposure_time(top, place);
+    for (size_t i = 0; moves && i < 16; i++)
+        matrix[i / 4][i % 4] += time * (end[i / 4][i % 4] - matrix[i / 4][i % 4]);
+    return true;
+}
+
 static bool read_frame(const transforms_place *top, const transforms_place *place,
                        const transforms_lens *shared, transforms_file *file)
 {
     double matrix[4][4] = {[3] = {0, 0, 0, 1}};
-    if (!read_matrix(place, "transform_matrix", matrix))
+    if (!read_pose_matrix(top, place, matrix))
         return false;
     if (!is_finite_matrix(matrix))
         return true;
@@ -188,13 +220,12 @@ static bool read_applied_transform(const transforms_place *top, transforms_file 
 static void warn_of_unread_keys(const transforms_place *top)
 {
     static const char *const keys[][2] = {
-        {"fisheye_crop_radius", "give masks for what lies outside the lens's circle"},
-        {"rolling_shutter", "each photo has one pose"},
+        {"fisheye_crop_radius", "is not read: give masks for what lies outside the lens's circle"},
+        {"rolling_shutter", "is not modelled: each photo has one pose"},
     };
     for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
         if (json_object_get(top->object, keys[i][0]))
-            report_warning(top->report, "%s: %s is not read: %s", top->path, keys[i][0],
-                           keys[i][1]);
+            report_warning(top->report, "%s: %s %s", top->path, keys[i][0], keys[i][1]);
 }
 
 bool transforms_read(const char *path, transforms_file *file, io_report *report)
@@ -213,6 +244,16 @@ bool transforms_read(const char *path, transforms_file *file, io_report *report)
         transforms_free(file);
     json_decref(root);
     return ok;
+}
+
+bool transforms_is_empty(const char *path)
+{
+    json_t *root = json_file_read(path, &(io_report){0});
+    const json_t *frames = json_object_get(root, "frames");
+    bool empty = json_is_object(root) && (!frames || json_is_null(frames) ||
+                                          (json_is_array(frames) && !json_array_size(frames)));
+    json_decref(root);
+    return empty;
 }
 
 void transforms_free(transforms_file *file)

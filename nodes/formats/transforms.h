@@ -37,6 +37,8 @@ typedef struct transforms_file {
 
 /* Poses that are not finite are left out, with a warning. */
 bool transforms_read(const char *path, transforms_file *file, io_report *report);
+/* Whether the file is sound JSON, and lists no frame. */
+bool transforms_is_empty(const char *path);
 /* Makes the frames of `file` the training views, and adds those of another as test views. */
 bool transforms_add_test_file(const char *path, transforms_file *file, io_report *report);
 void transforms_free(transforms_file *file);

@@ -168,7 +168,11 @@ json_t *transforms_distortion_keys(const lens_distortion *distortion)
     model =
         usual ? colmap_lens_by_name(model->projection == LENS_FISHEYE ? "OPENCV_FISHEYE" : "OPENCV")
               : colmap_lens_for(distortion);
-    json_t *keys = model ? json_pack("{ss}", "camera_model", model->name) : NULL;
+    /* nerfstudio knows that lens by Aria's name only. */
+    json_t *keys =
+        model ? json_pack("{ss}", "camera_model",
+                          model->projection == LENS_FISHEYE_624 ? "FISHEYE624" : model->name)
+              : NULL;
     bool ok = keys != NULL;
     if (usual) {
         for (size_t i = 0; ok && i < USUAL_COUNT; i++)

@@ -154,6 +154,12 @@ void gr_host_revise_items(gr_host *host, const char *field, uint32_t revision, u
     (void)host, (void)field, (void)revision, (void)same_since;
 }
 
+uint32_t gr_host_resumed_revision(const gr_host *host, const char *field, uint32_t otherwise)
+{
+    (void)host, (void)field;
+    return otherwise;
+}
+
 void gr_host_restate(gr_host *host, const char *field, const char *text)
 {
     (void)text;

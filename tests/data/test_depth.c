@@ -88,15 +88,15 @@ static void refuses_maps_that_it_would_misread(void **state)
     capture_params params = {.folder = write_wall(WALL(""))};
     const char *map = path_join(params.folder, "d/1.png");
     scene_capture capture;
-    assert_succeeds(image_write_png(map, &(rgba_image){1, 1, (uint8_t[]){1, 2, 3, 255}}, &report));
-    assert_fails_with(capture_load(&params, &capture, &report),
-                      "1.png: the pixel at 0, 0 is colou");
-    write_flat_png(map, 4, 8, 1);
+    write_npy(map, (uint32_t[]){1, 8, 4, 1}, (float[32]){0});
     assert_fails_with(capture_load(&params, &capture, &report), "on its side");
     write_npy(map, (uint32_t[]){1, 2, 2, 3}, (float[12]){0});
     assert_fails_with(capture_load(&params, &capture, &report), "(height, width)");
-    write_text(map, "\xFF\xD8\xFF\xE0");
+    write_text(map, "1.5 2.5");
     assert_fails_with(capture_load(&params, &capture, &report), "neither PNG nor .npy");
+    assert_succeeds(image_write_png(map, &(rgba_image){1, 1, (uint8_t[]){1, 2, 3, 255}}, &report));
+    assert_fails_with(depth_map_read_stored(map, &(depth_map){0}, &report),
+                      "1.png: the pixel at 0, 0 is colou");
     params.depth_folder = "d";
     assert_fails_with(capture_load(&params, &capture, &report), "such as a.png or a.npy");
     params.depth_folder = "absent";

@@ -240,6 +240,35 @@ static void data_may_differ_only_where_its_reader_was_revised(void **state)
     require_text(all_messages(test), "resuming at step 4");
 }
 
+static gr_status open_faithful(gr_host *host, void *state)
+{
+    uint32_t *revision = state;
+    *revision = gr_host_resumed_revision(host, "array", (uint32_t)gr_host_number(host, "latest"));
+    gr_host_give_array(host, "array", &(gr_array){"uint", sizeof *revision, 1, {1}, revision});
+    gr_host_revise_items(host, "array", *revision, 0);
+    gr_host_say(host, GR_NOTE, "reading by revision %u", *revision);
+    return GR_OK;
+}
+
+static void a_node_can_read_as_it_did_when_the_run_began(void **state)
+{
+    harness *test = *state;
+    static const gr_field fields[] = {{"latest", GR_FIELD_CONSTANT, .fallback = "2"},
+                                      {"array", .kind = GR_FIELD_GIVES_ITEMS},
+                                      {0}};
+    static const gr_host_node faithful = {"faithful", .fields = fields,
+                                          .state_size = sizeof(uint32_t), .open = open_faithful};
+    harness_add_host_node(test, &faithful);
+    const char *graph = RESUMABLE_HEAD TRIPWIRE "  data: {use: faithful}\n"
+                                                "  reader: {use: remember, source: data.array}\n"
+                                                "  sink: {use: log, value: reader.values, "
+                                                "path: '${folder.folder}/curve.csv'}\n";
+    attempt(test, graph, "out", "stop_at=3 data.latest=1", GR_OK, "reading by revision 1");
+    attempt(test, graph, "out", "resume=true", GR_OK, "reading by revision 1");
+    require_text(all_messages(test), "resuming at step 4");
+    attempt(test, graph, "other", "resume=true", GR_OK, "reading by revision 2");
+}
+
 static void another_run_is_refused_by_its_difference_and_changes_nothing(void **state)
 {
     harness *test = *state;
@@ -425,6 +454,7 @@ int main(void)
         RESUMABLE_TEST(a_damaged_checkpoint_falls_back_to_the_one_before),
         RESUMABLE_TEST(every_changed_byte_and_every_cut_is_noticed),
         RESUMABLE_TEST(data_may_differ_only_where_its_reader_was_revised),
+        RESUMABLE_TEST(a_node_can_read_as_it_did_when_the_run_began),
         RESUMABLE_TEST(another_run_is_refused_by_its_difference_and_changes_nothing),
         RESUMABLE_TEST(another_setting_is_named_and_goes_on),
         RESUMABLE_TEST(names_inside_a_node_may_change_between_releases),

@@ -1,0 +1,13 @@
+/* Holds a capture's poses, lenses, points and depth maps against some of its photos. What is
+ * clearly wrong is put right, set aside or refused. Where the photos cannot tell, nothing is. */
+#ifndef DATASET_AUDIT_AUDIT_H
+#define DATASET_AUDIT_AUDIT_H
+
+#include "dataset/capture.h"
+#include "dataset/frame.h"
+
+/* The capture must have a frame. `depths` are those that the audit happened to find by stereo. */
+bool audit_capture(const capture_params *params, scene_capture *capture, seen_depths *depths,
+                   io_report *report);
+
+#endif

@@ -1,0 +1,110 @@
+#include "dataset/audit/evidence.h"
+#include "dataset/frame.h"
+#include "dataset/parallel.h"
+#include "dataset/random.h"
+#include "dataset/stereo.h"
+
+#include <stdlib.h>
+
+enum { ATTEMPTS_A_PIXEL = 20, MOST_DISTANCES = 14, LEAST_MATCHES = 50 };
+
+static const double distance_step = 3;
+/* In real photos, right poses match over 0.15 of the pixels, and wrong ones under 0.02. */
+static const double telling_share = 0.08;
+/* In units. Further away, a pixel moves too little between the partners to tell its depth. */
+static const double farthest_match = 12;
+
+typedef struct survey_work {
+    scene_capture capture;
+    const thumbnail_store *store;
+    size_t *partners, partner_count;
+    stereo_survey *survey;
+    size_t tries[PROBE_VIEWS], matches[PROBE_VIEWS];
+} survey_work;
+
+static bool survey_view(void *context, size_t index, io_report *report)
+{
+    survey_work *work = context;
+    struct surveyed_view *found = &work->survey->views[index];
+    const capture_view *view = &work->capture.views[found->view];
+    uint64_t random = random_mix(found->view);
+    stereo_group group;
+    bool ok = stereo_open(&work->capture, work->store, found->view, work->partners,
+                          work->partner_count, &group, report);
+    for (size_t i = 0;
+         ok && i < (size_t)ATTEMPTS_A_PIXEL * PROBE_PIXELS && work->tries[index] < PROBE_PIXELS;
+         i++) {
+        double place[2];
+        for (size_t axis = 0; axis < 2; axis++)
+            place[axis] = random_uniform(&random);
+        if (!stereo_has_texture(&group, place))
+            continue;
+        work->tries[index]++;
+        double depth = stereo_depth(&group, place);
+        work->matches[index] += depth > 0;
+        if (depth == 0 || depth > farthest_match)
+            continue;
+        for (size_t axis = 0; axis < 2; axis++)
+            found->pixels[found->count][axis] = place[axis] * view->size[axis];
+        found->depths[found->count++] = depth * work->capture.frame.unit;
+    }
+    stereo_close(&group);
+    return ok;
+}
+
+static bool survey_take_at(const scene_capture *guess, const thumbnail_store *store,
+                           const view_probe *probe, double unit, stereo_survey *survey,
+                           io_report *report)
+{
+    *survey = (stereo_survey){.view_count = probe->count};
+    if (!probe->count)
+        return true;
+    survey_work work = {*guess, store, report_calloc(report, guess->view_count, sizeof(size_t)),
+                        .survey = survey};
+    /* Wrong points may have put the capture's own origin anywhere. */
+    const double *origin = guess->views[probe->views[0]].position;
+    work.capture.frame = (scene_frame){{origin[0], origin[1], origin[2]}, unit};
+    for (size_t i = 0; work.partners && i < guess->view_count; i++)
+        if (guess->views[i].photo_path && !guess->views[i].is_stray)
+            work.partners[work.partner_count++] = i;
+    for (size_t i = 0; i < probe->count; i++)
+        survey->views[i].view = probe->views[i];
+    bool ok = work.partners && parallel_run(probe->count, survey_view, &work, report);
+    for (size_t i = 0; i < probe->count; i++) {
+        survey->tries += work.tries[i];
+        survey->matches += work.matches[i];
+    }
+    free(work.partners);
+    return ok;
+}
+
+bool survey_is_telling(const stereo_survey *survey)
+{
+    return survey->matches >= LEAST_MATCHES &&
+           (double)survey->matches >= telling_share * (double)survey->tries;
+}
+
+bool survey_take(const scene_capture *guess, const thumbnail_store *store, const view_probe *probe,
+                 stereo_survey *survey, io_report *report)
+{
+    scene_capture poses = *guess;
+    poses.point_count = 0;
+    if (!frame_fit(&poses, report) ||
+        !survey_take_at(&poses, store, probe, poses.frame.unit, survey, report))
+        return false;
+    if (poses.has_focus && survey_is_telling(survey))
+        return true;
+    double shortest = 2 * frame_camera_spacing(&poses);
+    double unit = poses.frame.unit / distance_step;
+    for (int i = 0; i < MOST_DISTANCES && unit >= shortest; i++) {
+        stereo_survey nearer;
+        if (!survey_take_at(&poses, store, probe, unit, &nearer, report))
+            return false;
+        if (nearer.matches > survey->matches)
+            *survey = nearer;
+        else if (survey_is_telling(survey))
+            break;
+        unit /= distance_step;
+    }
+    return true;
+}
