@@ -157,7 +157,7 @@ static void say_summary(gr_host *host, const metrics_state *state, const gr_stat
                     "%u of %.0f photos %s held out for the scores; test_every=0 trains on all",
                     state->test_views, (double)state->train_views + state->test_views,
                     state->test_views == 1 ? "was" : "were");
-    else if (state->train_views)
+    else if (state->train_views && !state->scores)
         gr_host_say(host, GR_NOTE, "no photo was held out, so there are no scores");
 }
 

@@ -143,6 +143,7 @@ static bool companion_path(gr_host *host, const char *field, const char *capture
     io_report report = node_report(host);
     char *inside = capture && name ? report_format(&report, "%s/%s", capture, name) : NULL;
     bool outside = inside && !folder_exists(inside) && !file_exists(inside) && !mask_is_off(name);
+    gr_host_will_use(host, outside ? NULL : inside, GR_READS_PATH);
     free(inside);
     return (outside ? node_input_path : node_path)(host, field, path);
 }

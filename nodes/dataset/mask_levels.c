@@ -101,7 +101,7 @@ static bool measure_kept(const rgba_image *mask, const mask_rule *rule, const rg
                           overlap(begin, end, row, kept->height), areas, kept->width);
         for (size_t x = 0; x < kept->width; x++) {
             kept->pixels[4 * (y * kept->width + x)] =
-                areas[x] == whole ? 255 : (uint8_t)((255 * areas[x] + whole / 2) / whole);
+                (uint8_t)(areas[x] == whole ? 255 : (255 * areas[x] + whole / 2) / whole);
             areas[x] = 0;
         }
     }

@@ -130,7 +130,7 @@ static bool read_piece(tiff_reader *reader, const uint32_t corner[2], uint8_t *b
     TIFF *file = reader->file;
     bool is_mixed = reader->planar == PLANARCONFIG_CONTIG;
     for (size_t channel = 0; channel < 3U + reader->job->findings->header.has_alpha; channel++) {
-        uint16_t sample = channel == 3 ? reader->colours : (uint16_t)(channel % reader->colours);
+        uint16_t sample = (uint16_t)(channel == 3 ? reader->colours : channel % reader->colours);
         uint16_t plane = is_mixed ? 0 : sample;
         if (sample >= reader->samples)
             return refuse(reader);

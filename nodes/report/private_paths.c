@@ -15,22 +15,28 @@ static bool is_absolute_path(const char *text)
     return text[0] == '/' && !is_code;
 }
 
-static bool shorten(yaml_event_t *scalar)
+const char *without_private_path(const char *text, char name[SHORT_PATH_BYTES])
 {
-    const char *path = (const char *)scalar->data.scalar.value;
-    if (!*path || !is_absolute_path(path))
-        return true;
-    size_t end = strlen(path);
-    while (end > 0 && path[end - 1] == '/')
+    if (!*text || !is_absolute_path(text))
+        return text;
+    size_t end = strlen(text);
+    while (end > 0 && text[end - 1] == '/')
         end--;
     size_t start = end;
-    while (start > 0 && path[start - 1] != '/')
+    while (start > 0 && text[start - 1] != '/')
         start--;
-    char name[512];
     /* No name is that long, and one that is cut might not be UTF-8. */
-    if (snprintf(name, sizeof name, ".../%.*s", (int)(end - start), path + start) >=
-        (int)sizeof name)
-        snprintf(name, sizeof name, ".../");
+    if (snprintf(name, SHORT_PATH_BYTES, ".../%.*s", (int)(end - start), text + start) >=
+        SHORT_PATH_BYTES)
+        snprintf(name, SHORT_PATH_BYTES, ".../");
+    return name;
+}
+
+static bool shorten(yaml_event_t *scalar)
+{
+    char name[SHORT_PATH_BYTES];
+    if (without_private_path((const char *)scalar->data.scalar.value, name) != name)
+        return true;
     yaml_event_delete(scalar);
     return yaml_scalar_event_initialize(scalar, NULL, NULL, (const yaml_char_t *)name,
                                         (int)strlen(name), 1, 1, YAML_ANY_SCALAR_STYLE);

@@ -127,13 +127,35 @@ static json_t *graph_of(const gr_host *host)
     return text;
 }
 
+static json_t *public_text(const char *text)
+{
+    char name[SHORT_PATH_BYTES];
+    return page_text(without_private_path(text, name));
+}
+
+/* A node's type may be a path. */
+static json_t *outline_of(const char *text)
+{
+    json_t *outline = json_loads(text, 0, NULL);
+    const json_t *nodes = json_object_get(outline, "nodes");
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        json_t *node = json_array_get(nodes, i);
+        const char *type = json_string_value(json_object_get(node, "type"));
+        if (type && json_object_set_new(node, "type", public_text(type)) != 0) {
+            json_decref(outline);
+            return NULL;
+        }
+    }
+    return outline;
+}
+
 static json_t *gather(gr_host *host, const view_ranking *ranking, const char *outline,
                       io_report *report)
 {
     const char *folder = gr_host_text(host, "folder");
     return json_pack("{ss so so so so so so}", "version", GR_VERSION, "title",
-                     page_text(gr_host_text(host, "title")), "graph", graph_of(host), "outline",
-                     json_loads(outline, 0, NULL), "metrics",
+                     public_text(gr_host_text(host, "title")), "graph", graph_of(host), "outline",
+                     outline_of(outline), "metrics",
                      read_result(folder, "metrics.json", json_file_read, report), "curves",
                      read_result(folder, "metrics.csv", read_curves, report), "views",
                      views_of(ranking, report));

@@ -146,13 +146,12 @@ class Tables(unittest.TestCase):
     def test_the_report_holds_no_absolute_path(self):
         self.assertIn(str(home), (home / "run/graph.yaml").read_text())
         self.assertNotIn(home.name, (home / "run/report.html").read_text())
-        private = home / ("a private folder " * 9) / "kept.csv"
-        graphrun(
-            "counting.yaml",
-            "steps=2",
-            f"out={home}/far",
-            f"t={{use: log, value: 1, path: {private}}}",
-        )
+        private = home / ("a private folder " * 9)
+        private.mkdir()
+        (private / "own.yaml").write_text("version: 1\nnodes: {say: {use: log, value: 1}}\n")
+        table = f"table={{use: log, value: 1, path: {private}/kept.csv}}"
+        own = f"own={{use: {private}/own}}"
+        graphrun("counting.yaml", "steps=2", f"out={home}/far", f"page.title={home}/x", table, own)
         page = (home / "far/report.html").read_text()
         self.assertIn(".../kept.csv", page)
         self.assertNotIn(home.name, page)
