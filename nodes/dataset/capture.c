@@ -8,6 +8,7 @@
 #include "dataset/layouts.h"
 #include "dataset/mask.h"
 #include "dataset/observations.h"
+#include "dataset/photos.h"
 #include "dataset/reduced.h"
 #include "dataset/source.h"
 #include "dataset/strays.h"
@@ -165,7 +166,8 @@ static bool load(const capture_params *params, const capture_place *place, scene
     view_names_sort(capture);
     undistort_check(capture, report);
     return view_names_check(capture, report) && duplicates_merge(capture, report) &&
-           reduced_check(params, capture, report) && mask_find_all(params, capture, report) &&
+           photo_check_shapes(params, capture, report) && reduced_check(params, capture, report) &&
+           mask_find_all(params, capture, report) &&
            (capture->ignores_alpha || transparency_detect(capture, report)) &&
            (!params->depth_folder || depth_find_all(params, capture, report)) &&
            settle_frame(params, capture, report) &&

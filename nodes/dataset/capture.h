@@ -34,6 +34,8 @@ typedef struct capture_view {
     bool has_upright_mask; /* it was drawn on the photo as its tag turns it */
     bool is_reduced;       /* it has the size of a copy in images_N, and so is downscaled already */
     bool is_converted;     /* its photo is not sRGB */
+    bool keeps_levels;     /* its photo is not converted */
+    bool is_reshaped;      /* its photo has other proportions than its camera was stated with */
     bool has_alpha;        /* its photo's file has the channel */
     bool is_far;           /* from the other cameras, so that it does not count for the frame */
     bool is_stray;         /* far, and with a pose that must be wrong: in neither split */
@@ -84,6 +86,13 @@ typedef enum photo_orientation {
     ORIENTATION_EXIF
 } photo_orientation;
 
+/* What became of photos whose proportions are not their camera's. */
+typedef enum photo_reshaping {
+    RESHAPED_UNSAID,
+    RESHAPED_STRETCHED,
+    RESHAPED_CROPPED
+} photo_reshaping;
+
 typedef struct capture_params {
     const char *folder;   /* or a .json file in it; NULL: the sample */
     const char *masks;    /* a folder or file, inside `folder` or as given; "none"; NULL: its own */
@@ -96,10 +105,11 @@ typedef struct capture_params {
     bool keep_strays;         /* take no view for a stray; implied by `photos_optional` */
     const char *poses;        /* the name of their convention; NULL or "auto": their format's */
     photo_orientation orientation; /* of the photos, that the poses are for */
-    bool undistorted;              /* the photos are, whatever the lenses say */
-    bool trust_poses;              /* refuse no poses or lenses for not fitting the photos */
-    bool keep_points;              /* nor drop the points; implied by `observe` */
-    bool first_revision; /* hold nothing against the photos, as for a run begun under 0.1.0 */
+    photo_reshaping reshaped;
+    bool undistorted;    /* the photos are, whatever the lenses say */
+    bool trust_poses;    /* refuse no poses or lenses for not fitting the photos */
+    bool keep_points;    /* nor drop the points; implied by `observe` */
+    bool first_revision; /* read it as 0.1.0 did, for a run that was begun then */
 } capture_params;
 
 /* Reads the model and the photos' headers, and holds them against some photos and depth maps. */

@@ -103,6 +103,19 @@ static bool read_orientation(gr_host *host, photo_orientation *orientation)
     return false;
 }
 
+static bool read_reshaped(gr_host *host, photo_reshaping *reshaped)
+{
+    const char *name = gr_host_text(host, "reshaped");
+    if (!name)
+        return true;
+    *reshaped = strcmp(name, "cropped") == 0 ? RESHAPED_CROPPED : RESHAPED_STRETCHED;
+    if (*reshaped == RESHAPED_CROPPED || strcmp(name, "stretched") == 0)
+        return true;
+    gr_host_fail(host, GR_BAD_INPUT, "reshaped", "reshaped must be stretched or cropped, not '%s'",
+                 name);
+    return false;
+}
+
 static bool read_depth_unit(gr_host *host, double *unit)
 {
     if (!gr_host_has(host, "depth_unit"))
@@ -173,6 +186,7 @@ static gr_status open_dataset(gr_host *host, void *context)
     ok &= node_flag(host, "observe", &params.observe);
     ok &= node_flag(host, "keep_strays", &params.keep_strays);
     ok &= read_orientation(host, &params.orientation);
+    ok &= read_reshaped(host, &params.reshaped);
     ok &= node_flag(host, "undistorted", &params.undistorted);
     ok &= node_flag(host, "trust_poses", &params.trust_poses);
     if (!ok)
@@ -247,6 +261,8 @@ static const gr_field fields[] = {
     {"orientation", GR_FIELD_TEXT,
      "the poses are for the photos as stored, or as exif turns them; auto: as they fit",
      .fallback = "auto"},
+    {"reshaped", GR_FIELD_TEXT,
+     "photos of other proportions than their camera were stretched, or cropped", .optional = true},
     {"undistorted", GR_FIELD_CONSTANT,
      "true: the photos have no distortion, whatever the lenses say", .fallback = "false"},
     {"trust_poses", GR_FIELD_CONSTANT, "true: use poses and lenses that the photos contradict",

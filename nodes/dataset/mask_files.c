@@ -295,11 +295,27 @@ static bool find_asked(mask_search *search)
     for (size_t i = 0; ok && i < capture->view_count; i++)
         ok = find_in_folder(search, folder, &capture->views[i]);
     ok = ok && find_shared(search, folder) &&
-         (count_masked(capture, &(const char *){0}) ||
+         (count_masked(capture, &(const char *){0}) || params->first_revision ||
           refuse_folder(given, capture->views->name, report));
     free(given);
     free(folder);
     return ok;
+}
+
+static bool find_listed(mask_search *search)
+{
+    for (size_t i = 0; i < search->capture->view_count; i++) {
+        capture_view *view = &search->capture->views[i];
+        if (!view->named_mask)
+            continue;
+        if (!photo_find_companion(&search->photos, view->named_mask, &view->mask_path,
+                                  search->report))
+            return false;
+        /* The mere end of the path may be the photo's. */
+        if (view->mask_path && !strstr(view->mask_path, view->named_mask))
+            drop_if_photo(search, &view->mask_path);
+    }
+    return true;
 }
 
 static bool find_unasked(mask_search *search)
@@ -309,12 +325,6 @@ static bool find_unasked(mask_search *search)
     view_tally missing = {0};
     for (size_t i = 0; i < capture->view_count; i++) {
         capture_view *view = &capture->views[i];
-        if (view->named_mask &&
-            !photo_find_companion(&search->photos, view->named_mask, &view->mask_path, report))
-            return false;
-        /* The mere end of the path may be the photo's. */
-        if (view->named_mask && view->mask_path && !strstr(view->mask_path, view->named_mask))
-            drop_if_photo(search, &view->mask_path);
         if (!find_near_photo(search, view))
             return false;
         if (view->named_mask && !view->mask_path)
@@ -365,11 +375,13 @@ bool mask_find_all(const capture_params *params, scene_capture *capture, io_repo
         return !params->masks || FAIL(report, "the built-in sample takes no masks");
     }
     mask_search search = {.photos.params = params, .capture = capture, .report = report};
-    bool ok = index_views(&search) && find_alphas(&search) &&
-              (params->masks ? find_asked(&search) : find_unasked(&search));
+    bool ok = index_views(&search) &&
+              (params->masks ? find_asked(&search) : find_listed(&search)) &&
+              (params->first_revision ||
+               (find_alphas(&search) && (params->masks || find_unasked(&search))));
     if (ok && count_masked(capture, &(const char *){0})) {
         capture->has_revised_photos = true;
-        ok = mask_check_all(capture, report);
+        ok = params->first_revision || mask_check_all(capture, report);
     }
     if (!ok && params->masks)
         report->setting = "masks";

@@ -46,16 +46,17 @@ static bool find_completed(photo_findings *findings, const char *path, size_t le
                               (int)length, path);
 }
 
-static bool find_converted(photo_findings *findings, const char *path, char **found,
+static bool find_converted(photo_findings *findings, const char *path, bool by_stem, char **found,
                            io_report *report)
 {
     return find_completed(findings, path, strlen(path), photo_extensions, found, report) &&
-           (*found || !has_extension(path) ||
+           (*found || !by_stem || !has_extension(path) ||
             find_completed(findings, path, path_stem_length(path), photo_extensions, found,
                            report));
 }
 
-bool photo_find_file(photo_findings *findings, const char *path, char **found, io_report *report)
+static bool find_picture(photo_findings *findings, const char *path, bool by_stem, char **found,
+                         io_report *report)
 {
     if (!find_exactly(findings, path, found, report))
         return false;
@@ -63,12 +64,17 @@ bool photo_find_file(photo_findings *findings, const char *path, char **found, i
         return true;
     /* A raw file, say, gives way to the JPEG that was made from it. */
     char *converted = NULL;
-    bool ok = find_converted(findings, path, &converted, report);
+    bool ok = find_converted(findings, path, by_stem, &converted, report);
     if (converted || !ok) {
         free(*found);
         *found = converted;
     }
     return ok;
+}
+
+bool photo_find_file(photo_findings *findings, const char *path, char **found, io_report *report)
+{
+    return find_picture(findings, path, !findings->params->first_revision, found, report);
 }
 
 static bool is_absolute(const char *path)
@@ -78,10 +84,10 @@ static bool is_absolute(const char *path)
 
 /* The next shorter end of a path, or NULL. That of a relative path keeps a folder, or a missing
  * masks/a.png could turn out to be the photo a.png. */
-static const char *next_end(const char *path, const char *end)
+static const char *next_end(const photo_findings *findings, const char *path, const char *end)
 {
     const char *slash = strchr(end, '/');
-    if (!slash)
+    if (!slash || findings->params->first_revision)
         return NULL;
     end = slash + strspn(slash, "/");
     return *end && (is_absolute(path) || strchr(end, '/')) ? end : NULL;
@@ -92,7 +98,7 @@ bool photo_find_companion(photo_findings *findings, const char *path, char **fou
 {
     static const char *const arrays[] = {".npy", NULL};
     *found = NULL;
-    for (const char *end = path; end && !*found; end = next_end(path, end))
+    for (const char *end = path; end && !*found; end = next_end(findings, path, end))
         if (!find_exactly(findings, end, found, report) ||
             (!*found &&
              !find_completed(findings, end, strlen(end), photo_extensions, found, report)) ||
@@ -114,7 +120,7 @@ static bool find_reduced(photo_findings *findings, const char *path, char **foun
     if (factor < 2 || !name)
         return true;
     char *reduced = report_format(report, "%.*s_%u/%s", (int)(name - path - 1), path, factor, name);
-    bool ok = reduced && photo_find_file(findings, reduced, found, report);
+    bool ok = reduced && find_picture(findings, reduced, true, found, report);
     free(reduced);
     return ok;
 }
@@ -138,7 +144,8 @@ static bool try_place(photo_findings *findings, const char *place, const char *e
 char *photo_localise(photo_findings *findings, const char *path, io_report *report)
 {
     char *local = NULL;
-    for (const char *end = path; end && !local; end = next_end(path, end))
+    const char *whole = findings->params->first_revision ? NULL : path;
+    for (const char *end = whole; end && !local; end = next_end(findings, path, end))
         if (!try_place(findings, "", end, &local, report) ||
             (!local && !try_place(findings, images, end, &local, report)))
             return NULL;
@@ -147,7 +154,7 @@ char *photo_localise(photo_findings *findings, const char *path, io_report *repo
 
 bool photo_shorten_name(photo_findings *findings, char *name, io_report *report)
 {
-    if (!is_absolute(name) && strncmp(name, "../", 3) != 0)
+    if ((!is_absolute(name) && strncmp(name, "../", 3) != 0) || findings->params->first_revision)
         return true;
     char *local = NULL;
     for (const char *slash = strchr(name, '/'); slash && !local; slash = strchr(slash + 1, '/'))

@@ -11,6 +11,18 @@ void view_tally_add(view_tally *views, const char *example)
         snprintf(views->first, sizeof views->first, "%s", example);
 }
 
+static void crop_about_centre(capture_view *view, uint32_t width, uint32_t height)
+{
+    const uint32_t size[2] = {width, height};
+    double factor = fmax((double)width / view->size[0], (double)height / view->size[1]);
+    for (size_t axis = 0; axis < 2; axis++) {
+        view->focal[axis] *= factor;
+        view->principal[axis] =
+            factor * (view->principal[axis] - view->size[axis] / 2.0) + size[axis] / 2.0;
+        view->size[axis] = size[axis];
+    }
+}
+
 bool photo_fit(capture_view *view, photo_findings *findings, io_report *report)
 {
     /* A copy has often lost the original's tags. */
@@ -23,6 +35,7 @@ bool photo_fit(capture_view *view, photo_findings *findings, io_report *report)
         return false;
     view->has_alpha = header.has_alpha;
     view->is_converted = header.colour_hash != 0;
+    view->keeps_levels = findings->params->first_revision;
     view->photo_tag = header.orientation;
     double model_aspect = log((double)view->size[0] / view->size[1]);
     if (log((double)photo.width / photo.height) * model_aspect < 0) {
@@ -38,9 +51,33 @@ bool photo_fit(capture_view *view, photo_findings *findings, io_report *report)
     }
     double photo_aspect = log((double)photo.width / photo.height);
     /* Scaling a photo down rounds each side by up to a pixel. */
-    if (fabs(photo_aspect - model_aspect) > 0.01 + 1.0 / photo.width + 1.0 / photo.height)
-        view_tally_add(&findings->stretched, view->name);
+    view->is_reshaped =
+        fabs(photo_aspect - model_aspect) > 0.01 + 1.0 / photo.width + 1.0 / photo.height;
+    if (view->is_reshaped && findings->params->reshaped == RESHAPED_CROPPED)
+        crop_about_centre(view, photo.width, photo.height);
     view_resize(view, photo.width, photo.height);
+    return true;
+}
+
+bool photo_check_shapes(const capture_params *params, const scene_capture *capture,
+                        io_report *report)
+{
+    view_tally reshaped = {0};
+    for (size_t i = 0; i < capture->view_count; i++)
+        if (capture->views[i].is_reshaped)
+            view_tally_add(&reshaped, capture->views[i].name);
+    if (!reshaped.count || params->reshaped != RESHAPED_UNSAID)
+        return true;
+    report_error(
+        report,
+        "%zu of %zu photos, such as %s, have other proportions than their camera in %s. "
+        "Give scene.reshaped=stretched if they were resized so, or scene.reshaped=cropped if "
+        "two opposite edges were cut off evenly",
+        reshaped.count, capture->view_count, reshaped.first, capture->source_path);
+    /* Nothing is learned from them where no photo is read. */
+    if (!params->photos_optional && !params->first_revision)
+        return false;
+    report_warning(report, "%s. They count as stretched", report->error);
     return true;
 }
 
@@ -69,7 +106,9 @@ bool photo_read(const capture_view *view, const uint32_t *size, rgba_image *phot
 {
     bool swap = view->photo_turn >= 5;
     /* Colours that are resized before their alpha is known would bleed. */
-    bool ok = size && !view->has_alpha
+    bool ok = view->keeps_levels
+                  ? image_read_levels(view->photo_path, photo, &(image_header){0}, report)
+              : size && !view->has_alpha
                   ? image_read_for_size(view->photo_path, (uint32_t[]){size[swap], size[!swap]},
                                         photo, report)
                   : image_read(view->photo_path, photo, report);
@@ -93,10 +132,4 @@ void photo_warn(const photo_findings *findings, size_t kept, io_report *report)
             "%zu photos in images_%u, such as %s, are not used: they are not 1/%u of the "
             "size of those in images",
             findings->misfit.count, factor, findings->misfit.first, factor);
-    if (findings->stretched.count)
-        report_warning(report,
-                       "%zu of %zu photos, such as %s, have other proportions than %s says. "
-                       "They count as stretched, which is wrong if they were cropped",
-                       findings->stretched.count, kept, findings->stretched.first,
-                       findings->cameras_path);
 }

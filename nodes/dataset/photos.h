@@ -20,8 +20,7 @@ typedef struct photo_findings {
     const char *cameras_path; /* the file that states the cameras' sizes */
     file_finder finder;       /* the source frees it */
     view_tally missing;       /* by path */
-    view_tally stretched;
-    view_tally misfit; /* copies in images_N that are not used; by path */
+    view_tally misfit;        /* copies in images_N that are not used; by path */
 } photo_findings;
 
 void view_tally_add(view_tally *views, const char *example);
@@ -48,6 +47,9 @@ bool photo_find(photo_findings *findings, const char *path, capture_view *view,
                 uint32_t full_size[2], io_report *report);
 /* Gives the view the size of its photo, which is turned where its EXIF makes it fit. */
 bool photo_fit(capture_view *view, photo_findings *findings, io_report *report);
+/* Fails where photos have other proportions than their cameras, and `params` does not say why. */
+bool photo_check_shapes(const capture_params *params, const scene_capture *capture,
+                        io_report *report);
 /* A view's photo, turned and with its alpha. Given a `size` that it will be resized to next, it may
  * have that already. */
 bool photo_read(const capture_view *view, const uint32_t *size, rgba_image *photo,

@@ -127,7 +127,7 @@ bool reduced_check(const capture_params *params, scene_capture *capture, io_repo
         if (view->original_path)
             pixels += pow(params->downscale, 2) * view->size[0] * view->size[1];
     }
-    if (!copies || params->photos_optional)
+    if (!copies || params->photos_optional || params->first_revision)
         return true;
     double stride = fmax(fmin(ceil(pixels / MOST_PIXELS), (double)count / LEAST_VIEWS), 1);
     /* Odd, in case the views of two cameras alternate. */

@@ -64,6 +64,7 @@ static void finds_masks_unasked_wherever_exporters_put_them(void **state)
         assert_masked((capture_params){.folder = folder}, "x.", places[i]);
         assert_contains(last_note, "1 of 2 views have a mask");
         assert_masked((capture_params){folder, .masks = "none"}, "..", places[i]);
+        assert_masked((capture_params){folder, .first_revision = true}, "..", places[i]);
     }
     assert_int_equal(warnings.count, 0);
 }

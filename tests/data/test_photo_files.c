@@ -72,6 +72,34 @@ static void turns_photos_whose_poses_are_upright(void **state)
     }
 }
 
+static void other_proportions_must_be_explained(void **state)
+{
+    (void)state;
+    capture_params params = {.folder = MODEL("a.png")};
+    write_flat_png(path_join(params.folder, "images/a.png"), 24, 12, 0);
+    scene_capture capture;
+    assert_fails_with(capture_load(&params, &capture, &report), "scene.reshaped=cropped");
+    for (params.reshaped = RESHAPED_STRETCHED; params.reshaped <= RESHAPED_CROPPED;
+         params.reshaped++) {
+        capture = load_capture(params);
+        assert_near(capture.views->focal[0], 20, 1e-9);
+        assert_near(capture.views->focal[1], params.reshaped == RESHAPED_CROPPED ? 20 : 15, 1e-9);
+        assert_near(capture.views->principal[1], 6, 1e-9);
+        capture_free(&capture);
+    }
+    assert_int_equal(warnings.count, 0);
+}
+
+static void a_run_from_the_first_release_keeps_its_photos(void **state)
+{
+    (void)state;
+    const char *folder = MODEL("a.jpg", "b.heic");
+    const byte_buffer p3 = p3_profile(false);
+    save_jpeg(folder, "images/a.jpg", draw_waves(WIDTH, HEIGHT, 1), (jpeg_tags){.profile = &p3});
+    save_png(folder, "images/b.png", draw_waves(WIDTH, HEIGHT, 1));
+    assert_waves((capture_params){folder, .first_revision = true}, "a.jpg");
+}
+
 static rgba_image half_size(double extent)
 {
     return draw_waves(WIDTH / 2, HEIGHT / 2, extent);
@@ -118,6 +146,8 @@ int main(void)
         TEST(finds_photos_by_the_end_of_their_path),
         TEST(finds_photos_that_were_converted),
         TEST(turns_photos_whose_poses_are_upright),
+        TEST(other_proportions_must_be_explained),
+        TEST(a_run_from_the_first_release_keeps_its_photos),
         TEST(reduced_copies_must_show_what_the_originals_show),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
