@@ -7,6 +7,7 @@ params:
   overwrite: false
   antialiased: null  # true or false; without it, as the model's file says
   background: null   # such as white or "#87ceeb"; without it, as the model's file says, or black
+  spz_axes: null     # rdf for an SPZ model that has PLY's axes
   downscale: 1
   width: 0           # in pixels; one of the two keeps the proportions, and both crop to fit
   height: 0
@@ -18,7 +19,7 @@ require:
   either(test_every, 1) >= 1: test_every must be at least 1, or there is nothing to render
 nodes:
   scene:  {use: dataset, path: $data, downscale: $downscale, test_every: $test_every, photos: false}
-  splats: {use: read-splats, path: $model, frame: scene.frame}
+  splats: {use: read-splats, path: $model, spz_axes: $spz_axes, frame: scene.frame}
   behind: {use: colour, value: $background, otherwise: optional(splats.background)}
   folder: {use: output-folder, path: $out, label: "${scene.label}-renders", overwrite: $overwrite, save_graph: false}
   views:

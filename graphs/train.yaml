@@ -11,7 +11,8 @@ params:
   alpha: transparent   # what a photo's own alpha means: transparent or ignore
   test_every: null     # holds out every Nth view; 0: none; without it, the capture's own split or every 8th
   start: auto          # the first splats: points, depth, stereo or random; auto takes the first there is
-  model: null          # a model to start from instead
+  model: null          # a model or a point cloud to start from instead
+  spz_axes: null       # rdf: an SPZ model or export has PLY's axes
   max_splats: null
   batch: 1             # views to one update
   antialiased: optional(splats.antialiased)  # as the model says, and else false
@@ -26,8 +27,9 @@ require:
   scene.views > 0: no view is left to train on; set test_every=0, or add photos
 nodes:
   scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, alpha: $alpha,
-               test_every: $test_every, start: $start}
-  splats:     {use: splats, points: scene.points, model: $model, frame: scene.frame, max_splats: $max_splats}
+               test_every: $test_every, start: $start, model: $model, spz_axes: $spz_axes}
+  splats:     {use: splats, points: scene.points, model: $model, cloud: scene.points, spz_axes: $spz_axes,
+               frame: scene.frame, max_splats: $max_splats}
   behind:     {use: colour, value: $background, otherwise: optional(splats.background)}
   project:    {use: project, splats: splats, view: scene, antialiased: $antialiased,
                sh_degree: "if(given(model) and splats.trained, 3, min(30 * step // steps, 3))"}
@@ -43,6 +45,6 @@ nodes:
                from: 2%, until: 50%, threshold: 2e-4}
   results:    {use: results, scene: scene, forward: project, loss: loss.value, psnr: optional(loss.psnr), out: $out,
                overwrite: $overwrite, export: $export, resume: $resume, checkpoint_every: $checkpoint_every,
-               background: behind}
+               background: behind, spz_axes: $spz_axes}
   viewer:     {use: viewer, when: $view, scene: scene, forward: project, loss: results.loss, psnr: results.psnr,
                save: "${results.folder}/splats.saved.ply", history: "${results.folder}/metrics.csv", background: behind}

@@ -12,10 +12,11 @@ params:
   test_every: null
   antialiased: null      # true or false; without it, as the model's file says
   background: null       # such as white or "#87ceeb"; without it, as the model's file says, or black
+  spz_axes: null         # rdf for an SPZ model that has PLY's axes
 nodes:
   scene:  {use: dataset, when: $cameras, path: $data, downscale: $downscale, masks: $masks, alpha: $alpha,
            test_every: $test_every, photos: $photos}
-  splats: {use: read-splats, path: $model, frame: optional(scene.frame)}
+  splats: {use: read-splats, path: $model, spz_axes: $spz_axes, frame: optional(scene.frame)}
   behind: {use: colour, value: $background, otherwise: optional(splats.background)}
   viewer: {use: viewer, splats: splats, scene: optional(scene), points: splats.means, title: $title, hold: true,
            sh_degree: splats.sh_degree, antialiased: "either(antialiased, splats.antialiased)", background: behind}

@@ -10,7 +10,7 @@ params:
   opacity: 0.1
   size: 1           # times the root-mean-square distance to the three nearest points
   trained: given(model) and not file.has_points  # whether it starts as splats, and not from points
-  cloud: choose(given(model), file.points, $points)
+  cloud: choose(given(model), file.points, $points)  # a data set that was given the model has checked points
   count: "if(trained, len(file.means), min(len(cloud), either(max_splats, len(cloud))))"
 require:
   given(model) or (given(points) and len(points) > 0): there are no 3D points to start from, and no model

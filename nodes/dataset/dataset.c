@@ -1,11 +1,13 @@
 /* The `dataset` node: a capture's views, split into training and test, and its points. */
 #include "dataset/mask.h"
 #include "dataset/start.h"
+#include "dataset/start_model.h"
 #include "dataset/summary.h"
 #include "dataset/view_items.h"
 #include "formats/file.h"
 #include "node_support.h"
 #include "shipped.h"
+#include "splat_io.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -128,7 +130,8 @@ static bool read_depth_unit(gr_host *host, double *unit)
     return false;
 }
 
-static gr_status make_start(gr_host *host, dataset_state *state, start_params params, bool photos)
+static gr_status make_start(gr_host *host, dataset_state *state, const scene_capture *capture,
+                            start_params params, bool photos)
 {
     params.seed = state->train.seed;
     params.views = state->train.views;
@@ -136,7 +139,7 @@ static gr_status make_start(gr_host *host, dataset_state *state, start_params pa
     params.without_photos = !photos;
     io_report report = node_report(host);
     start_cloud *cloud = &state->start;
-    if (!start_make(&state->capture, &params, cloud, &report))
+    if (!start_make(capture, &params, cloud, &report))
         return node_fail(host, GR_BAD_INPUT, "start", &report);
     /* A graph without photos does not train. */
     if (photos && params.kind == START_AUTO && cloud->kind != START_POINTS && cloud->count)
@@ -147,6 +150,32 @@ static gr_status make_start(gr_host *host, dataset_state *state, start_params pa
                     : cloud->kind == START_STEREO ? "that match between its photos"
                                                   : "random ones");
     return GR_OK;
+}
+
+/* A point cloud takes the place of the capture's points. Splats do so only where it has none, which
+ * spares the search for a start that nothing needs. */
+static gr_status start_with_model(gr_host *host, dataset_state *state, start_params params,
+                                  bool photos)
+{
+    const char *path = NULL;
+    bool trusted = false;
+    splat_read_options options = {0};
+    if (!node_input_path(host, "model", &path) || !node_flag(host, "trust_model", &trusted) ||
+        !splat_io_on_ply_axes(host, "spz_axes", &options.spz_on_ply_axes))
+        return GR_BAD_INPUT;
+    io_report report = node_report(host);
+    start_model model;
+    gr_status status = GR_OK;
+    if (!start_model_read(path, &options, trusted, &state->capture, &model, &report)) {
+        status = node_fail(host, GR_BAD_INPUT, "model", &report);
+    } else if (model.is_cloud || !state->capture.point_count) {
+        params.kind = START_POINTS;
+        status = make_start(host, state, &model.capture, params, photos && model.is_cloud);
+    } else {
+        status = make_start(host, state, &state->capture, params, photos);
+    }
+    free(model.capture.points);
+    return status;
 }
 
 /* A folder inside the capture's goes with it. Any other is relative to the working folder. */
@@ -204,7 +233,9 @@ static gr_status open_dataset(gr_host *host, void *context)
         (params.folder && !gr_host_will_run(host) &&
          !summary_report(&state->train, &state->test, photos, &report)))
         return node_fail(host, GR_BAD_INPUT, params.folder ? "path" : NULL, &report);
-    gr_status status = make_start(host, state, start, photos);
+    gr_status status = gr_host_has(host, "model")
+                           ? start_with_model(host, state, start, photos)
+                           : make_start(host, state, &state->capture, start, photos);
     if (status == GR_OK)
         give_all(host, state, &params);
     return status;
@@ -238,6 +269,11 @@ static const gr_field fields[] = {
     {"start_points", GR_FIELD_CONSTANT,
      "how many points to make from depth or at random, or pixels to try for stereo",
      .fallback = "100000"},
+    {"model", GR_FIELD_TEXT,
+     "a model to hold against the photos; a point cloud becomes the `points`", .optional = true},
+    {"trust_model", GR_FIELD_CONSTANT, "true: take a model that the photos contradict",
+     .fallback = "false"},
+    {"spz_axes", GR_FIELD_TEXT, "of an SPZ model that names none: rub or rdf", .fallback = "rub"},
     {"downscale", GR_FIELD_CONSTANT, "divides the photos' width and height", .fallback = "1"},
     {"test_every", GR_FIELD_CONSTANT,
      "every Nth view by name is a test view; 0: none; absent: the capture's own split, else 8",

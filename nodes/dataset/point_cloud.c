@@ -1,54 +1,31 @@
 #include "dataset/point_cloud.h"
 
-#include "formats/ply.h"
+#include "formats/splat_numbers.h"
 
-#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
-static uint8_t colour_level(const ply_reader *reader, int index)
+bool point_cloud_take(const plain_cloud *cloud, scene_capture *capture, io_report *report)
 {
-    if (index < 0)
-        return CAPTURE_GREY;
-    const ply_property *property = &reader->properties[index];
-    double white = property->real ? 1 : property->size == 2 ? UINT16_MAX : UINT8_MAX;
-    return (uint8_t)lround(255 * fmin(fmax(reader->values[index] / white, 0), 1));
-}
-
-static bool read_points(ply_reader *reader, scene_capture *capture)
-{
-    const int axes[3] = {ply_find(reader, "x"), ply_find(reader, "y"), ply_find(reader, "z")};
-    const int colours[3] = {ply_find(reader, "red"), ply_find(reader, "green"),
-                            ply_find(reader, "blue")};
-    if (axes[0] < 0 || axes[1] < 0 || axes[2] < 0)
-        return FAIL(reader->report, "%s: the vertices need the properties x, y and z",
-                    reader->path);
-    capture->points = report_calloc(reader->report, reader->row_count, sizeof *capture->points);
+    capture->points = report_calloc(report, cloud->count, sizeof *capture->points);
     if (!capture->points)
         return false;
-    for (uint32_t vertex = 0; vertex < reader->row_count; vertex++) {
-        if (!ply_read_row(reader))
-            return false;
-        capture_point *point = &capture->points[capture->point_count];
-        bool finite = true;
-        for (size_t i = 0; i < 3; i++) {
-            point->position[i] = reader->values[axes[i]];
-            point->colour[i] = colour_level(reader, colours[i]);
-            finite &= fabs(point->position[i]) < 1e18;
-        }
-        capture->point_count += finite;
+    capture->point_count = cloud->count;
+    for (size_t i = 0; i < cloud->count; i++) {
+        capture_point *point = &capture->points[i];
+        memcpy(point->position, cloud->points[i].position, sizeof point->position);
+        for (size_t channel = 0; channel < 3; channel++)
+            point->colour[channel] = to_byte(UINT8_MAX * cloud->points[i].colour[channel], NULL);
     }
-    size_t skipped = reader->row_count - capture->point_count;
-    if (skipped)
-        report_warning(reader->report, "%s: skipped %zu non-finite point%s", reader->path, skipped,
-                       skipped == 1 ? "" : "s");
     return true;
 }
 
 bool point_cloud_read(const char *path, scene_capture *capture, io_report *report)
 {
     ply_reader *reader = ply_open(path, report);
-    if (!reader)
-        return false;
-    bool ok = read_points(reader, capture);
+    plain_cloud cloud = {0};
+    bool ok = reader && cloud_read_ply(reader, &cloud) && point_cloud_take(&cloud, capture, report);
+    free(cloud.points);
     ply_close(reader);
     return ok;
 }

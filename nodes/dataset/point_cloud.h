@@ -3,8 +3,10 @@
 #define DATASET_POINT_CLOUD_H
 
 #include "dataset/capture.h"
+#include "formats/cloud.h"
 
 /* Points without colours are grey. Those that are not finite are left out, with a warning. */
 bool point_cloud_read(const char *path, scene_capture *capture, io_report *report);
+bool point_cloud_take(const plain_cloud *cloud, scene_capture *capture, io_report *report);
 
 #endif

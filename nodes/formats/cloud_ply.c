@@ -33,6 +33,10 @@ bool cloud_read_ply(ply_reader *vertices, plain_cloud *cloud)
         return FAIL(vertices->report, "%s: the vertices need the properties x, y and z",
                     vertices->path);
     bool coloured = cloud_find_ply_colours(vertices, colours);
+    double to_red[3] = {0}; /* where the channels' types differ */
+    for (size_t i = 0; i < 3 && coloured; i++)
+        to_red[i] = cloud_usual_white(&vertices->properties[colours[0]]) /
+                    cloud_usual_white(&vertices->properties[colours[i]]);
     cloud->points = report_calloc(vertices->report, vertices->row_count, sizeof *cloud->points);
     if (!cloud->points)
         return false;
@@ -42,7 +46,7 @@ bool cloud_read_ply(ply_reader *vertices, plain_cloud *cloud)
         cloud_point *point = &cloud->points[cloud->count];
         for (size_t i = 0; i < 3; i++) {
             point->position[i] = vertices->values[axes[i]] + vertices->offset[i];
-            point->colour[i] = coloured ? narrow(vertices->values[colours[i]]) : 0;
+            point->colour[i] = coloured ? narrow(to_red[i] * vertices->values[colours[i]]) : 0;
         }
     }
     bool whole = coloured && !vertices->properties[colours[0]].real;

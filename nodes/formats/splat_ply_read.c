@@ -94,8 +94,7 @@ static bool find_shape(const ply_reader *reader, row_layout *layout)
 static bool find_colour(const ply_reader *reader, row_layout *layout, uint32_t *degree)
 {
     if (ply_find(reader, "f_dc_0") < 0 && cloud_find_ply_colours(reader, layout->sh)) {
-        const ply_property *red = &reader->properties[layout->sh[0]];
-        layout->white = red->real ? 1 : red->size == 2 ? UINT16_MAX : UINT8_MAX;
+        layout->white = cloud_usual_white(&reader->properties[layout->sh[0]]);
         for (size_t channel = 0; channel < 3; channel++)
             layout->used[layout->sh[channel]] = true;
     }

@@ -123,6 +123,25 @@ static void a_model_of_nans_is_refused_and_left_alone(void **state)
     assert_false(has_file(test, "out"));
 }
 
+static void training_takes_a_cloud_and_refuses_a_model_that_lies_elsewhere(void **state)
+{
+    harness *test = *state;
+    harness_write(test, "a.xyz", "0 0 0\n0.1 0 0\n0 0.1 0\n0 0 0.1\n0.1 0.1 0\n");
+    expect(test, "graphrun train.yaml model=a.xyz downscale=16 steps=1 densify=null out=a", 0, "");
+    require_text(read_text(path_join(test->folder, "a/splats.ply")), "element vertex 5\n");
+
+    harness_write(test, "disc.ply", far_disc);
+    uint8_t pixels[64 * 64 * 4];
+    memset(pixels, 255, sizeof pixels);
+    for (int i = 0; i < 2; i++)
+        assert_true(image_write_png(harness_format(test, "%s/%d.png", test->folder, i),
+                                    &(rgba_image){64, 64, pixels}, &(io_report){0}));
+    write_cameras(test, (double[]){5000000, 0, 5000000}, (double[]){2, 3}, 2);
+    expect(test, "graphrun check train.yaml data=. model=disc.ply", 0, "");
+    expect(test, "graphrun check train.yaml data=. model=a.xyz", 2, "other coordinates");
+    expect(test, "graphrun check train.yaml data=. model=a.xyz scene.trust_model=true", 0, "");
+}
+
 static void spz_axes_speak_of_the_model_or_else_of_the_result(void **state)
 {
     harness *test = *state;
@@ -204,6 +223,7 @@ int main(void)
         ENGINE_TEST(converting_needs_no_device_and_replaces_nothing_unasked),
         ENGINE_TEST(depth_is_in_the_captures_units_at_cameras_and_along_the_path),
         ENGINE_TEST(a_model_of_nans_is_refused_and_left_alone),
+        ENGINE_TEST(training_takes_a_cloud_and_refuses_a_model_that_lies_elsewhere),
         ENGINE_TEST(spz_axes_speak_of_the_model_or_else_of_the_result),
         ENGINE_TEST(other_makers_files_of_one_model_render_alike),
     };

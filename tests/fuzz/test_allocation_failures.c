@@ -233,8 +233,9 @@ static void in_reading_captures(void **state)
 static void in_reading_models(void **state)
 {
     (void)state;
-    const char *const samples[] = {"ply/ascii.ply", "ply/chunks.compressed.ply",
-                                   "ply/records.splat", "spz/v3.spz", "spz/v4.spz"};
+    const char *const samples[] = {"ply/ascii.ply",     "ply/chunks.compressed.ply",
+                                   "ply/records.splat", "ply/points.ply",
+                                   "spz/v3.spz",        "spz/v4.spz"};
     for (size_t i = 0; i < COUNT_OF(samples); i++) {
         copy_sample(samples[i], "model.splat");
         FAIL_EACH(GR_OK, "convert.yaml", "model=model.splat", "to=new.ply");

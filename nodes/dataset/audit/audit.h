@@ -9,5 +9,8 @@
 /* The capture must have a frame. `depths` are those that the audit happened to find by stereo. */
 bool audit_capture(const capture_params *params, scene_capture *capture, seen_depths *depths,
                    io_report *report);
+/* For a capture that has passed the audit, and was then given other points: judges their colours,
+ * and whether they lie elsewhere than the scene. */
+bool audit_other_points(scene_capture *capture, bool *misplaced, io_report *report);
 
 #endif

@@ -1,4 +1,5 @@
 /* Whether the points are a start: in their places, and in their colours. */
+#include "dataset/audit/audit.h"
 #include "dataset/audit/findings.h"
 #include "dataset/sight.h"
 
@@ -90,4 +91,22 @@ bool audit_points(audit_findings *audit)
         capture->point_count);
     capture->point_count = 0;
     return true;
+}
+
+bool audit_other_points(scene_capture *capture, bool *misplaced, io_report *report)
+{
+    audit_findings audit = {
+        .capture = capture, .probe = probe_choose(capture, NULL), .report = report};
+    *misplaced = !sight_has_any_point(capture);
+    if (!audit.probe.count)
+        return true;
+    bool ok = thumbnails_open(capture, &audit.store, report) &&
+              colour_fit_probe(capture, &audit.store, &audit.probe, &audit.colours, report) &&
+              (audit_colours_agree(&audit) || audit_survey(&audit));
+    if (ok) {
+        *misplaced |= lie_elsewhere(&audit);
+        capture->point_colours = judge_colours(&audit);
+    }
+    thumbnails_close(&audit.store);
+    return ok;
 }
