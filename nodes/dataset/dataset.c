@@ -9,6 +9,7 @@
 #include "shipped.h"
 #include "splat_io.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -182,11 +183,12 @@ static gr_status start_with_model(gr_host *host, dataset_state *state, start_par
 static bool companion_path(gr_host *host, const char *field, const char *capture, const char **path)
 {
     const char *name = gr_host_text(host, field);
-    io_report report = node_report(host);
-    char *inside = capture && name ? report_format(&report, "%s/%s", capture, name) : NULL;
+    char joined[PATH_MAX];
+    bool fits = capture && name &&
+                (size_t)snprintf(joined, sizeof joined, "%s/%s", capture, name) < sizeof joined;
+    const char *inside = fits ? joined : NULL;
     bool outside = inside && !folder_exists(inside) && !file_exists(inside) && !mask_is_off(name);
     gr_host_will_use(host, outside ? NULL : inside, GR_READS_PATH);
-    free(inside);
     return (outside ? node_input_path : node_path)(host, field, path);
 }
 
