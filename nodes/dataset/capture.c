@@ -1,27 +1,22 @@
 #include "dataset/capture.h"
 
-#include "dataset/audit/audit.h"
 #include "dataset/conventions.h"
 #include "dataset/depth.h"
 #include "dataset/duplicates.h"
-#include "dataset/frame.h"
 #include "dataset/layouts.h"
 #include "dataset/mask.h"
 #include "dataset/observations.h"
 #include "dataset/photos.h"
 #include "dataset/reduced.h"
+#include "dataset/settle.h"
 #include "dataset/source.h"
-#include "dataset/strays.h"
 #include "dataset/transparency.h"
 #include "dataset/undistort.h"
 #include "dataset/view_names.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const depth_units usual_depth_units = {.png = 0.001, .npy = 1};
 
 void view_resize(capture_view *view, uint32_t width, uint32_t height)
 {
@@ -78,21 +73,6 @@ static bool downscale_views(scene_capture *capture, uint32_t factor, io_report *
     return true;
 }
 
-/* Without points of its own, a capture is measured by its depth maps. */
-static bool fit_frame(scene_capture *capture, io_report *report)
-{
-    if (capture->point_count)
-        return frame_fit(capture, report);
-    scene_capture surveyed = *capture;
-    bool ok = depth_survey(capture, &surveyed.points, &surveyed.point_count, report) &&
-              frame_fit(&surveyed, report);
-    capture->frame = surveyed.frame;
-    capture->scale = surveyed.scale;
-    capture->has_focus = surveyed.has_focus;
-    free(surveyed.points);
-    return ok;
-}
-
 static bool restate_cameras(const capture_params *params, scene_capture *capture, io_report *report)
 {
     for (size_t i = 0; params->undistorted && i < capture->view_count; i++)
@@ -111,53 +91,11 @@ static bool restate_cameras(const capture_params *params, scene_capture *capture
     return true;
 }
 
-static bool find_strays(const capture_params *params, scene_capture *capture, io_report *report)
-{
-    return params->keep_strays || params->photos_optional || strays_find(capture, report);
-}
-
-/* Where only the cameras tell. Too short a unit does a rendering no harm, but slows a training. */
-static void guess_depths(const scene_capture *capture, bool trains, seen_depths *depths)
-{
-    depths->usual[0] = INFINITY;
-    depths->near[0] = (trains ? 5 : 0.5) * frame_camera_spacing(capture);
-    depths->count = 1;
-}
-
-/* An 8-bit map cannot hold millimetres, whoever says so but the user. */
-static bool has_depth_unit(const capture_params *params, const scene_capture *capture)
-{
-    return params->depth_unit > 0 || capture->depth_units.png != usual_depth_units.png;
-}
-
-/* The audit needs a frame, and may change what the frame is made from. */
-static bool settle_frame(const capture_params *params, scene_capture *capture, io_report *report)
-{
-    if (params->first_revision || capture->is_sample)
-        return fit_frame(capture, report) && find_strays(params, capture, report);
-    seen_depths depths = {0};
-    if (!depth_detect_previews(capture, has_depth_unit(params, capture), report) ||
-        !fit_frame(capture, report))
-        return false;
-    const scene_capture stated = *capture;
-    if (!audit_capture(params, capture, &depths, report))
-        return false;
-    bool changed = capture->point_count != stated.point_count ||
-                   capture->depth_fault != stated.depth_fault ||
-                   capture->depth_units.png != stated.depth_units.png;
-    if ((changed && !fit_frame(capture, report)) || !find_strays(params, capture, report) ||
-        !seen_depths_measure(capture, &depths, report))
-        return false;
-    if (!depths.count && !capture->has_focus)
-        guess_depths(capture, !params->photos_optional, &depths);
-    frame_follow_views(capture, &depths);
-    return true;
-}
-
 static bool load(const capture_params *params, const capture_place *place, scene_capture *capture,
                  io_report *report)
 {
-    capture->depth_units = usual_depth_units;
+    capture->depth_units = depth_usual_units;
+    capture->first_revision = params->first_revision;
     if (!source_read(params, place, capture, report) || !restate_cameras(params, capture, report))
         return false;
     if (params->depth_unit > 0)
@@ -170,7 +108,7 @@ static bool load(const capture_params *params, const capture_place *place, scene
            mask_find_all(params, capture, report) &&
            (capture->ignores_alpha || transparency_detect(capture, report)) &&
            (!params->depth_folder || depth_find_all(params, capture, report)) &&
-           settle_frame(params, capture, report) &&
+           settle_capture(params, capture, report) &&
            downscale_views(capture, params->downscale ? params->downscale : 1, report) &&
            (!params->observe || observations_settle(capture, report));
 }

@@ -69,6 +69,7 @@ typedef struct scene_capture {
     const char *depth_fault; /* why the depth maps are not taken for distances; or NULL */
     bool points_are_guessed; /* they are from a file that nothing names, and must prove to fit */
     bool points_are_unseen;  /* none lies in any picture, so they are no start */
+    bool first_revision;     /* as in its parameters */
     bool is_colmap;
     bool has_stated_sizes; /* it is, and its photos have the very size that their cameras state */
     char *label;

@@ -8,6 +8,8 @@
 
 enum { SURVEY_VIEWS = 32, SURVEY_SIDE = 32 };
 
+const depth_units depth_usual_units = {.png = 0.001, .npy = 1};
+
 bool depth_find_all(const capture_params *params, scene_capture *capture, io_report *report)
 {
     static const char *const extensions[] = {".png", ".npy", NULL};

@@ -4,6 +4,8 @@
 
 #include "dataset/capture.h"
 
+extern const depth_units depth_usual_units; /* where nothing states any */
+
 /* Sets the `depth_path` of each view that has a map in `params->depth_folder`. */
 bool depth_find_all(const capture_params *params, scene_capture *capture, io_report *report);
 

@@ -72,7 +72,7 @@ static bool choose(const capture_params *params, const capture_place places[2],
         *second = better;
     else
         *second = models[1].view_count > models[0].view_count;
-    return better >= 0 || same_lens || params->trust_poses ||
+    return better >= 0 || same_lens || params->trust_poses || params->photos_optional ||
            FAIL(report,
                 "%s and %s disagree on whether the photos are distorted, and the photos do not "
                 "tell. Give the folder of the right one as the capture",

@@ -41,16 +41,16 @@ static void ray_through(const splat_camera *camera, float x, float y, float ray[
 
 /* ---- Choosing and reading views ---- */
 
-/* Infinite for a view that does not see the reference's subject from a useful angle. */
-static float unfitness(const splat_camera *reference, const splat_camera *other)
+/* Infinite for a view that does not see the reference's subject from a useful angle. That lies one
+ * unit along `ray`. */
+static float unfitness(const splat_camera *reference, const float ray[3], const splat_camera *other)
 {
     float to_subject[3], pixel[3];
     for (size_t axis = 0; axis < 3; axis++)
-        to_subject[axis] =
-            reference->position[axis] + reference->forward[axis] - other->position[axis];
+        to_subject[axis] = reference->position[axis] + ray[axis] - other->position[axis];
     to_picture(other, to_subject, pixel);
     float distance = sqrtf(dot(to_subject, to_subject));
-    float angle = acosf(fminf(dot(to_subject, reference->forward) / distance, 1));
+    float angle = acosf(fminf(dot(to_subject, ray) / distance, 1));
     bool sees = pixel[0] > 0 && pixel[0] < (float)other->size[0] * pixel[2] && pixel[1] > 0 &&
                 pixel[1] < (float)other->size[1] * pixel[2];
     if (!(sees && angle > LEAST_ANGLE && angle < GREATEST_ANGLE))
@@ -59,15 +59,15 @@ static float unfitness(const splat_camera *reference, const splat_camera *other)
     return fabsf(logf(angle / BEST_ANGLE)) + fabsf(logf(distance)) + turn;
 }
 
-static size_t choose_partners(const scene_capture *capture, size_t reference, const size_t *views,
-                              size_t view_count, size_t chosen[STEREO_PARTNERS])
+static size_t choose_partners(const scene_capture *capture, const splat_camera *own,
+                              const float ray[3], const size_t *views, size_t view_count,
+                              size_t chosen[STEREO_PARTNERS])
 {
-    splat_camera own = capture_camera(capture, reference);
     float ranks[STEREO_PARTNERS];
     size_t count = 0;
     for (size_t i = 0; i < view_count; i++) {
         splat_camera other = capture_camera(capture, views[i]);
-        float rank = unfitness(&own, &other);
+        float rank = unfitness(own, ray, &other);
         if (!isfinite(rank) || (count == STEREO_PARTNERS && rank >= ranks[count - 1]))
             continue;
         size_t at = count < STEREO_PARTNERS ? count++ : count - 1;
@@ -130,7 +130,17 @@ bool stereo_open(const scene_capture *capture, const thumbnail_store *store, siz
 {
     *group = (stereo_group){0};
     size_t chosen[STEREO_PARTNERS] = {0};
-    size_t count = choose_partners(capture, reference, views, view_count, chosen);
+    const splat_camera own = capture_camera(capture, reference);
+    size_t count = choose_partners(capture, &own, own.forward, views, view_count, chosen);
+    /* Walking straight ahead moves only what lies to the side. */
+    if (count < 2 && !capture->first_revision) {
+        float aside[3];
+        ray_through(&own, 0.85F * (float)own.size[0], own.principal[1], aside);
+        float length = sqrtf(dot(aside, aside));
+        for (size_t axis = 0; axis < 3; axis++)
+            aside[axis] /= length;
+        count = choose_partners(capture, &own, aside, views, view_count, chosen);
+    }
     if (count < 2)
         return true;
     group->partner_count = count;

@@ -15,9 +15,10 @@ typedef enum ball_points { POINTS_COLOURED, POINTS_BLACK, POINTS_NONE } ball_poi
 /* All zero is a sound capture from all round. */
 typedef struct ball_capture {
     ball_points points;
-    double point_scale; /* 0 counts as 1 */
-    double gap;         /* if given: a copy of the scene for every six views, this far apart */
-    double k1;          /* of the photos; the model states its own */
+    double point_scale;  /* 0 counts as 1 */
+    double gap;          /* if given: a copy of the scene for every six views, this far apart */
+    double k1;           /* of the photos; the model states its own */
+    bool straight_ahead; /* the cameras walk up to the ball, not round it */
     bool opencv, inverted, shuffled;
     bool (*is_upside_down)(int view);
 } ball_capture;
@@ -35,18 +36,22 @@ static inline void ball_colour(const double at[3], uint8_t rgb[3])
         rgb[channel] = (uint8_t)(128 + 100 * sin(dot3(waves[channel], at) / radius + radius));
 }
 
-/* It stands 2.5 from the ball's centre, and looks at that. */
+/* It looks at the ball's centre. */
 static inline capture_view ball_view(const ball_capture *ball, int index)
 {
     double turn = ball->gap > 0 ? 0.15 * (index % 6) : 2 * M_PI * index / VIEWS;
-    double rise = 0.2 + 0.08 * sin(2.0 * index);
+    double rise = 0.2 + 0.08 * sin(2.0 * index), distance = 2.5;
+    if (ball->straight_ahead) {
+        turn = rise = 0;
+        distance = 4.5 - 0.15 * index;
+    }
     capture_view view = {.rotation = {{-sin(turn), cos(turn), 0},
                                       {sin(rise) * cos(turn), sin(rise) * sin(turn), -cos(rise)},
                                       {-cos(rise) * cos(turn), -cos(rise) * sin(turn), -sin(rise)}},
                          .focal = {FOCAL, FOCAL},
                          .principal = {WIDTH / 2.0, HEIGHT / 2.0}};
     for (size_t axis = 0; axis < 3; axis++)
-        view.position[axis] = -2.5 * view.rotation[2][axis];
+        view.position[axis] = -distance * view.rotation[2][axis];
     return view;
 }
 

@@ -278,6 +278,15 @@ static void the_unit_of_a_walk_follows_what_is_seen(void **state)
     }
 }
 
+static void a_walk_straight_ahead_starts_from_stereo(void **state)
+{
+    (void)state;
+    const ball_capture ball = {.points = POINTS_NONE, .straight_ahead = true};
+    scene_capture capture = load_capture((capture_params){.folder = write_ball(ball, NULL)});
+    assert_true(share_on_surfaces(&capture, START_STEREO, 0) > 0.6);
+    capture_free(&capture);
+}
+
 static void real_captures_keep_their_frames(void **state)
 {
     (void)state;
@@ -310,6 +319,7 @@ int main(void)
         TEST(depth_in_another_unit_is_scaled_to_fit),
         TEST(maps_without_distances_are_set_aside),
         TEST(the_unit_of_a_walk_follows_what_is_seen),
+        TEST(a_walk_straight_ahead_starts_from_stereo),
         TEST(real_captures_keep_their_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -40,6 +40,16 @@ static bool run(audit_findings *audit)
            audit_points(audit) && audit_depth(audit);
 }
 
+static void pass_on_depths(audit_findings *audit, seen_depths *depths)
+{
+    for (size_t i = 0; i < audit->survey.view_count; i++)
+        seen_depths_add(depths, audit->survey.views[i].depths, audit->survey.views[i].count);
+    /* Matches that are too far to be listed show that the unit is short enough. */
+    double unit = audit->capture->frame.unit;
+    if (!depths->count)
+        *depths = (seen_depths){{unit}, {unit}, 1};
+}
+
 bool audit_capture(const capture_params *params, scene_capture *capture, seen_depths *depths,
                    io_report *report)
 {
@@ -49,8 +59,8 @@ bool audit_capture(const capture_params *params, scene_capture *capture, seen_de
         return true;
     audit.guess.views = report_calloc(report, capture->view_count, sizeof *capture->views);
     bool ok = audit.guess.views && thumbnails_open(capture, &audit.store, report) && run(&audit);
-    for (size_t i = 0; survey_is_telling(&audit.survey) && i < audit.survey.view_count; i++)
-        seen_depths_add(depths, audit.survey.views[i].depths, audit.survey.views[i].count);
+    if (survey_is_telling(&audit.survey))
+        pass_on_depths(&audit, depths);
     thumbnails_close(&audit.store);
     free(audit.guess.views);
     return ok;
