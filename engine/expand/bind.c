@@ -257,11 +257,14 @@ struct value gr_field_value(struct expander *expander, struct instance *instance
     } else if (slot->progress == NOT_STARTED) {
         struct list *outer = expander->passed;
         struct place suspect = expander->suspect;
+        struct instance *reader = expander->reader;
         expander->passed = &binding->passed;
+        expander->reader = binding->field->whole_set ? NULL : instance;
         slot->progress = IN_PROGRESS;
         slot->value = bind(expander, instance, binding);
         slot->progress = SUCCEEDED;
         expander->passed = outer;
+        expander->reader = reader;
         expander->suspect = suspect;
     }
     /* What a new buffer's shape was taken from says nothing about its contents. */

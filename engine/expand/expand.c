@@ -131,9 +131,11 @@ static struct op *emit_op(struct expander *expander, struct instance *instance,
     op->of_user = true;
     for (const struct instance *outer = instance->scope; outer; outer = outer->scope)
         op->of_user &= !(outer->type && outer->type->shipped);
+    expander->reader = instance;
     read_declared_limits(expander, instance);
     if (op->kind == OP_DISPATCH)
         size_dispatch(expander, instance, op);
+    expander->reader = NULL;
     gr_push(expander->arena, &expander->graph->ops, op);
     return op;
 }

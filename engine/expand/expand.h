@@ -71,9 +71,10 @@ struct expander {
     uint32_t instance_count;
     uint32_t depth;
     uint32_t lookups;
-    struct list used;     /* struct doc: the graph's parameters that something has asked for */
-    struct list *passed;  /* collects the nodes that the names being resolved go through */
-    struct place suspect; /* the last value of the user's that they led to */
+    struct list used;        /* struct doc: the graph's parameters that something has asked for */
+    struct instance *reader; /* the kernel or host node for which names are being resolved */
+    struct list *passed;     /* collects the nodes that the names being resolved go through */
+    struct place suspect;    /* the last value of the user's that they led to */
 };
 
 /* ---- instances.c ---- */
@@ -148,7 +149,14 @@ struct expr *gr_room_of(struct expander *expander, struct value value);
 /* For checking gradients: tells the node's ops, once emitted, what they differentiate. */
 void gr_find_differentiated(struct expander *expander, struct instance *instance);
 
+/* ---- stand_ins.c ---- */
+/* The composite whose output `name` the present reader gets in place of the original's, or NULL. */
+struct instance *gr_stand_in_for(struct expander *expander, const struct instance *original,
+                                 const char *name);
+void gr_check_stand_in(struct expander *expander, const struct instance *instance);
+
 /* ---- timing.c ---- */
+bool gr_runs_once_a_step(struct expander *expander, const struct instance *instance); /* at most */
 bool gr_is_switched_off(struct expander *expander,
                         const struct instance *instance); /* by its own `when` */
 struct timing gr_timing_of(struct expander *expander, struct instance *instance,

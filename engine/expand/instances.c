@@ -177,6 +177,8 @@ bool gr_is_common_key(const struct instance *instance, const char *key)
     for (size_t i = 0; i < COUNT_OF(COMMON_KEYS); i++)
         if (gr_same(key, COMMON_KEYS[i]))
             return true;
+    if (instance->body && gr_same(key, "replaces"))
+        return true;
     return instance->variant_name && (gr_same(key, "variant") || gr_same(key, "work"));
 }
 
@@ -249,6 +251,7 @@ static void check_keys(struct expander *expander, struct instance *instance, str
 
 void gr_check_settings(struct expander *expander, struct instance *instance)
 {
+    gr_check_stand_in(expander, instance);
     /* All of a map's keys are its own inputs. */
     if (!gr_doc_get(instance->settings, "map"))
         check_keys(expander, instance, gr_written(instance->settings, instance->scope), "");

@@ -134,8 +134,11 @@ struct expr *gr_steps(struct expander *expander)
     if (expander->steps)
         return expander->steps;
     struct expr *steps = gr_constant(expander->pool, 1);
+    struct instance *reader = expander->reader;
+    expander->reader = NULL;
     if (declared)
         steps = gr_as_constant(expander, gr_written(declared, expander->root), "'steps'");
+    expander->reader = reader;
     if (!steps)
         gr_stop_if_errors(expander->context);
     else if (declared && !(steps->constant >= 0 && steps->constant <= MAX_STEPS &&
@@ -253,6 +256,8 @@ static bool find_member(struct expander *expander, struct value owner, const cha
     }
     if (owner.kind != VALUE_NODE)
         return false;
+    struct instance *stand_in = *owner.text ? NULL : gr_stand_in_for(expander, instance, name);
+    instance = stand_in ? stand_in : instance;
     if (expander->passed)
         gr_push_once(expander->arena, expander->passed, instance);
     if (!instance->body)

@@ -134,7 +134,28 @@ static struct timing apply_when(struct expander *expander, const struct instance
 bool gr_is_switched_off(struct expander *expander, const struct instance *instance)
 {
     struct timing always = {PHASE_STEP, .when = gr_constant(expander->pool, 1)};
-    return gr_is_constant(apply_when(expander, instance, always).when, 0);
+    struct instance *reader = expander->reader;
+    expander->reader = NULL;
+    bool off = gr_is_constant(apply_when(expander, instance, always).when, 0);
+    expander->reader = reader;
+    return off;
+}
+
+/* From the text alone, since a node's fields may be asked for before its timing is known. */
+bool gr_runs_once_a_step(struct expander *expander, const struct instance *instance)
+{
+    for (; instance->scope; instance = instance->scope) {
+        const struct doc *repeat = gr_doc_get(instance->settings, "repeat");
+        struct value when = gr_follow_parameters(
+            expander, gr_written(gr_doc_get(instance->settings, "when"), instance->scope));
+        const struct doc *named = when.kind == VALUE_WRITTEN ? when.doc : NULL;
+        if (named && named->kind == DOC_MAPPING)
+            named = gr_doc_get(named, "phase");
+        enum phase phase = PHASE_STEP;
+        if (gr_doc_is_set(repeat) || (named && find_phase(named->text, &phase)))
+            return !gr_doc_is_set(repeat) && phase == PHASE_STEP;
+    }
+    return true;
 }
 
 struct timing gr_timing_of(struct expander *expander, struct instance *instance,

@@ -55,6 +55,8 @@ static const char NODE_KEYS[] =
     " 'when': {'$ref': '#/definitions/when'},\n"
     " 'repeat': {'type': ['string', 'number', 'null'],"
     " 'description': 'How often to run where it would have run once.'},\n"
+    " 'replaces': {'type': ['string', 'null'],"
+    " 'description': 'A node whose results this composite stands in for, in the steps.'},\n"
     " 'before': {'type': ['string', 'array', 'null'], 'description': 'Nodes that run later.'},\n"
     " 'after': {'type': ['string', 'array', 'null'], 'description': 'Nodes that run earlier.'},\n"
     " 'use': {'type': 'string', 'description': 'The type of the node.', 'anyOf': [\n";

@@ -1,0 +1,50 @@
+/* `replaces`: in the steps, one node's outputs are given in place of another node's results. */
+#include "expand/expand.h"
+
+static bool is_inside(const struct instance *instance, const struct instance *composite)
+{
+    while (instance && instance != composite)
+        instance = instance->scope;
+    return instance;
+}
+
+static bool replaces(const struct instance *stand_in, const struct instance *original)
+{
+    const struct doc *named = gr_doc_get(stand_in->settings, "replaces");
+    return stand_in->body && gr_doc_is_set(named) && gr_same(named->text, original->name);
+}
+
+struct instance *gr_stand_in_for(struct expander *expander, const struct instance *original,
+                                 const char *name)
+{
+    struct instance *reader = expander->reader, *found = NULL;
+    if (!reader || !original->scope || is_inside(reader, original))
+        return NULL;
+    /* Each stand-in sees those before it in the file, so that several form a chain. */
+    EACH (struct instance, sibling, original->scope->children) {
+        if (!replaces(sibling, original))
+            continue;
+        if (is_inside(reader, sibling))
+            break;
+        if (gr_doc_get(gr_doc_get(sibling->body, "outputs"), name) &&
+            gr_runs_once_a_step(expander, reader) && !gr_is_switched_off(expander, sibling))
+            found = sibling;
+    }
+    return found;
+}
+
+void gr_check_stand_in(struct expander *expander, const struct instance *instance)
+{
+    const struct doc *named = gr_doc_get(instance->settings, "replaces");
+    if (!instance->body || !gr_doc_is_set(named))
+        return;
+    const struct instance *original =
+        named->kind == DOC_SCALAR ? gr_find_child(instance->scope, named->text) : NULL;
+    if (!original || original == instance)
+        gr_error(expander->context, "unknown-name", named->place,
+                 "'replaces' takes the name of another node beside '%s'", instance->path);
+    else if (!gr_doc_get(instance->body, "outputs"))
+        gr_error(expander->context, "wrong-form", named->place,
+                 "'%s' has no outputs to give in place of those of '%s'", instance->path,
+                 original->path);
+}
