@@ -105,9 +105,9 @@ public uint threadIndex()
     return groupIndex() * uint(WorkgroupSize().x) + localIndex();
 }
 
-// ---- Debug mode, whose other half is engine/run/debug.c ----
+// ---- Faults, whose other half is engine/run/debug.c ----
 
-enum Fault : uint { NotANumber, ReadOutside, WriteOutside, Infinity }
+enum Fault : uint { NotANumber, ReadOutside, WriteOutside, Infinity, CutShort }
 
 static const uint FAULT_WORDS = 4;
 static const uint TAG_FLOATS = 1;
@@ -151,7 +151,7 @@ public struct Storage<T>
     internal uint interleave; // log2 of the rows stored side by side
     internal uint overwrite;  // set for the first AddAll of a buffer
     internal uint parts;      // above 1 where AnyFloats sees interleaved elements in parts
-    internal uint tag;        // in debug mode: which port this is; 0 leaves it unchecked
+    internal uint tag;        // which port this is; 0 leaves it unchecked in debug mode
     internal uint* faults;
     internal uint2* sums;     // of an Add port with EXACT_SUMS: see exact-sum.slang
     internal uint pageWords;  // if not 0, `data` is a table of the addresses of pages this long
@@ -182,6 +182,17 @@ public struct Storage<T>
             return false;
         noteFault(faults, tag, fault, index, rows * width);
         return true;
+    }
+
+    // One float of an element that is made of floats.
+    internal float loadComponent(uint index, uint component)
+    {
+        if (DEBUG)
+            index = isOutside(index, Fault.ReadOutside) ? 0 : index;
+        float value = ((float*)at(index))[component];
+        if (DEBUG)
+            noteUnwritten(faults, tag, asuint(value), index);
+        return value;
     }
 
     internal T load(uint index)
@@ -225,6 +236,18 @@ public extension<P : IPort> P
     public property uint rows { get { return this.storage().rows; } }
     public property uint width { get { return this.storage().width; } }
     public property uint size { get { return this.storage().rows * this.storage().width; } }
+
+    // Mesa's software driver silently ends a thread's loops after 65,535 iterations in all. Call this
+    // on any port after loops that may be so long: the run then fails if they were cut.
+    public void checkLoops()
+    {
+        Storage<P.Element> port = this.storage();
+        uint wanted = 2 + port.interleave, done = 0;
+        while (done < wanted)
+            done++;
+        if (done != wanted)
+            noteFault(port.faults, port.tag, Fault.CutShort, 0, 0);
+    }
 }
 
 public struct In<T> : IPort
@@ -234,6 +257,8 @@ public struct In<T> : IPort
     public Storage<T> storage() { return buffer; }
     public __subscript(uint index)->T { get { return buffer.load(index); } }
     public __subscript(uint row, uint k)->T { get { return buffer.load(buffer.locate(row, k)); } }
+    // Unlike port[index][k], this keeps the element out of local memory where k is a variable.
+    public float component(uint index, uint k) { return buffer.loadComponent(index, k); }
 }
 
 // Holds anything until written: the node must write every element that others read.

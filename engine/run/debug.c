@@ -1,7 +1,16 @@
-/* Debug mode. The ports in shaders/graphrun.slang check each access, and note the first fault. */
+/* Faults that kernels note through their ports (shaders/graphrun.slang): in debug mode a bad
+ * access, and always a loop that the driver cut short. */
 #include "run/runner.h"
 
-enum fault_kind { FAULT_NAN, FAULT_READ_OUTSIDE, FAULT_WRITE_OUTSIDE, FAULT_INFINITY };
+#include <string.h>
+
+enum fault_kind {
+    FAULT_NAN,
+    FAULT_READ_OUTSIDE,
+    FAULT_WRITE_OUTSIDE,
+    FAULT_INFINITY,
+    FAULT_CUT_SHORT
+};
 
 /* A tag holds the op, the field, and in its lowest bit whether the elements are floats. */
 enum { TAG_FIELD_SHIFT = 1, TAG_OP_SHIFT = 13 };
@@ -17,15 +26,17 @@ struct faults {
 
 bool gr_prepare_debugging(struct runner *runner)
 {
-    return !runner->graph->debug ||
-           gr_resize(&runner->device, &runner->faults, sizeof(struct faults), "faults");
+    if (!gr_allocate(&runner->device, &runner->faults, sizeof(struct faults), true, "faults"))
+        return false;
+    memset(runner->faults.mapped, 0, sizeof(struct faults));
+    return true;
 }
 
-uint32_t gr_debug_tag(const struct runner *runner, const struct op *op, uint32_t field)
+uint32_t gr_debug_tag(const struct op *op, uint32_t field)
 {
     const struct binding *binding = op->bindings.items[field];
     /* The engine's own kernels see every buffer as words, so their indices mean something else. */
-    if (!runner->graph->debug || op->of_engine)
+    if (op->of_engine)
         return 0;
     return (op->position + 1) << TAG_OP_SHIFT | field << TAG_FIELD_SHIFT |
            (binding->buffer && gr_is_all_floats(binding->buffer->type));
@@ -56,7 +67,12 @@ static void report(struct runner *runner, struct fault fault, struct fault unwri
         gr_format(arena, "element %u of its port '%s' (%s)", fault.index, binding->field->name,
                   binding->buffer ? binding->buffer->name : "not connected");
     gr_log log = runner->device.log;
-    if (fault.kind == FAULT_INFINITY)
+    if (fault.kind == FAULT_CUT_SHORT)
+        gr_say(log, GR_ERROR, "cut-short", op->place,
+               "in %s, the driver cut a loop of '%s' short, as the software driver does after "
+               "65,535 iterations; this much work in one thread needs a GPU",
+               moment, op->name);
+    else if (fault.kind == FAULT_INFINITY)
         gr_say(log, GR_WARNING, "infinity", op->place,
                "in %s, '%s' wrote the first infinity, to %s", moment, op->name, element);
     else if (fault.kind == FAULT_NAN && skipped && skipped->maker)
@@ -76,8 +92,7 @@ static void report(struct runner *runner, struct fault fault, struct fault unwri
 bool gr_check_faults(struct runner *runner, gr_clock clock)
 {
     struct faults faults;
-    if (!gr_download(&runner->device, &runner->faults, 0, &faults, sizeof faults))
-        return false;
+    memcpy(&faults, runner->faults.mapped, sizeof faults);
     if (faults.first_infinity.tag && !runner->infinity_told) {
         runner->infinity_told = true;
         report(runner, faults.first_infinity, faults.unwritten, clock);

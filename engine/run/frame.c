@@ -145,7 +145,7 @@ static void lay_out_dispatch(struct layout *layout, const struct op *op)
         uint32_t word = state->block + binding->field->slot / 4;
         lay_out_binding(layout, op, binding, word);
         if (binding->field->kind == FIELD_PORT)
-            add_number(layout, op, word + PORT_TAG, gr_debug_tag(runner, op, binding_index));
+            add_number(layout, op, word + PORT_TAG, gr_debug_tag(op, binding_index));
     }
     for (uint32_t axis = 0; axis < 3; axis++) {
         if (axis < op->axes)

@@ -207,7 +207,7 @@ gr_status gr_retire_oldest(struct runner *runner)
         gr_skip_ahead(runner, pass, status[STATUS_SKIPPED]);
         return GR_OK;
     }
-    if (runner->graph->debug && !gr_check_faults(runner, pass->cursor.clock))
+    if (!gr_check_faults(runner, pass->cursor.clock))
         return GR_FAILED;
     if (!gr_read_timestamps(runner, pass, slot))
         return GR_FAILED;

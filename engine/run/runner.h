@@ -133,7 +133,7 @@ struct runner {
     struct list item_blocks;
     struct room room;
     struct memory control, device_frame, ring;
-    struct memory faults; /* in debug mode */
+    struct memory faults;
     bool infinity_told;
     uint32_t status_words, slot_words;
 
@@ -208,7 +208,7 @@ bool gr_out_of_memory(const struct runner *runner);
 
 /* ---- debug.c ---- */
 bool gr_prepare_debugging(struct runner *runner);
-uint32_t gr_debug_tag(const struct runner *runner, const struct op *op, uint32_t field);
+uint32_t gr_debug_tag(const struct op *op, uint32_t field);
 /* After a pass: false, with an error, if a kernel noted a fault. */
 bool gr_check_faults(struct runner *runner, gr_clock clock);
 
