@@ -10,9 +10,9 @@ params:
   depth_bits: "min(32 - ceil(log2(tile_count + 1)), 28)"
 nodes:
   count: {use: cull-count, footprints: $footprints, size: [$width, $height]}
-  scan:  {use: scan, values: count.counts, estimate: "min(8 * len(footprints), 2 ** 24)"}
-  list:  {use: cull-list, footprints: $footprints, offsets: scan.offsets, total: scan.total,
-          size: [$width, $height], depth_bits: $depth_bits}
+  scan:  {use: scan-rows, values: count.totals, estimate: "min(8 * len(footprints), 2 ** 24)"}
+  list:  {use: cull-list, footprints: $footprints, offsets: count.offsets, block_offsets: scan.offsets,
+          total: scan.totals, size: [$width, $height], depth_bits: $depth_bits}
 outputs:
   keys: list.keys
   splats: list.splats

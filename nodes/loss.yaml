@@ -4,6 +4,7 @@ params:
   render: required  # such as raster-fwd.rgb
   target: required  # such as scene.image
   ssim_weight: 0.2  # the loss is (1 - ssim_weight) * L1 + ssim_weight * (1 - SSIM)
+  l2_weight: 0      # adds this times the mean squared error
   weight: 1         # scales the value and the gradient
   alpha: null       # the render's, such as raster-fwd.alpha
   view: null        # the data set; with `alpha`, transparent photos are compared over a random colour
@@ -11,7 +12,7 @@ params:
 nodes:
   backdrop: {use: backdrop, render: $render, photo: $target, alpha: $alpha, view: $view, background: $background}
   compare:  {use: compare-images, render: backdrop.covered_render, target: backdrop.covered_photo,
-             ssim_weight: $ssim_weight, weight: $weight}
+             ssim_weight: $ssim_weight, l2_weight: $l2_weight, weight: $weight}
   gradient: {use: loss-gradient, forward: compare}
 outputs:
   value: compare.loss  # the weighted loss

@@ -2,10 +2,10 @@
 version: 1
 params:
   forward: required  # the `raster-fwd` node
-  variant: auto      # or two-pass, or per-splat; auto takes the faster by Thompson sampling
+  variant: auto      # or per-row, two-pass or per-splat; auto takes the fastest by Thompson sampling
 nodes:
   blend:
-    variants: {two-pass: raster-bwd-two-pass, per-splat: raster-bwd-per-splat}
+    variants: {per-row: raster-bwd-per-row, two-pass: raster-bwd-two-pass, per-splat: raster-bwd-per-splat}
     variant: $variant
     work: len(forward.lists)
     forward: $forward

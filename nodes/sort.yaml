@@ -5,7 +5,8 @@ params:
   pairs: required  # a `cull` node
 nodes:
   radix:  {use: radix-sort, keys: $pairs.keys, values: $pairs.splats}
-  ties:   {use: settle-ties, keys: radix.keys, splats: radix.values, footprints: $pairs.footprints}
+  ties:   {use: settle-ties, keys: radix.keys, splats: radix.values, spare: radix.third.values,
+           footprints: $pairs.footprints}
   starts: {use: key-starts, keys: radix.keys, count: $pairs.tile_count, shift: $pairs.depth_bits}
 outputs:
   splats: ties.settled   # all the lists, end to end

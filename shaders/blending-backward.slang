@@ -26,11 +26,11 @@ uniform In<float> image_gradients[MOST_FEATURES];
 [Default("features.rgb.grad")] public uniform Add<float3> colour_gradients;
 [Each("forward.features", "feature_gradients.*")] [AnyFloats] [Default("forward.features.*.grad")]
 uniform Add<float> feature_gradients[MOST_FEATURES];
-[Shape("len(footprints)")] uniform Add<float2> absolute_gradients;
+[Shape("len(footprints)")] public uniform Add<float2> absolute_gradients;
 
 [Connected("alpha")] [SpecializationConstant] const bool has_alpha = false;
 [Connected("alpha_gradient")] [SpecializationConstant] const bool has_alpha_gradient = false;
-[Connected("absolute_gradients")] [SpecializationConstant] const bool has_absolute_gradients = false;
+[Connected("absolute_gradients")] [SpecializationConstant] public const bool has_absolute_gradients = false;
 
 // The loss's gradient at one pixel of every image.
 public struct PixelGradient
@@ -73,24 +73,22 @@ public struct PixelState
     public float2 pass(float rawAlpha, float gradientTimesSplat)
     {
         float weight = blend(rawAlpha, transmittance);
-        float own = weight * gradientTimesSplat;
-        remaining -= own;
-        bool free = weight > 0 && rawAlpha <= GREATEST_ALPHA;
-        return float2(weight, free ? own - remaining * rawAlpha / (1 - rawAlpha) : 0);
+        remaining -= weight * gradientTimesSplat;
+        // remaining / transmittance is what lies behind the splat, as if nothing hid it.
+        float derivative = weight * (gradientTimesSplat - remaining / transmittance);
+        return float2(weight, rawAlpha <= GREATEST_ALPHA ? derivative : 0);
     }
 }
 
-// Also notes the pixel's gradient for pixelGradient.
-public PixelState startPixel(Segment segment, uint pixel)
+public PixelState loadPixel(Segment segment, uint pixel, out PixelGradient gradient)
 {
     uint2 at = min(segment.origin + pixelOffset(pixel), uint2(width, height) - 1);
     uint index = at.y * width + at.x;
     float4 before = segment.before(pixel);
-    float4 gradient = float4(image_gradient[index], has_alpha_gradient ? alpha_gradient[index] : 0);
-    colourGradients[pixel] = gradient;
+    gradient = { image_gradient[index], has_alpha_gradient ? alpha_gradient[index] : 0, Channels.zero() };
     float remaining = dot(gradient.rgb, image[index] - before.rgb);
     if (has_alpha)
-        remaining += gradient.w * (alpha[index] - (1 - abs(before.w)));
+        remaining += gradient.alpha * (alpha[index] - (1 - abs(before.w)));
     [unroll]
     for (uint c = 0; c < feature_channels; c++) {
         ChannelPlace place = placeOf(c, features.more);
@@ -99,29 +97,51 @@ public PixelState startPixel(Segment segment, uint pixel)
             own = image_gradients[place.feature][place.inImage(index)];
         if (segment.checkpoint.x > 0)
             blended -= feature_checkpoints[segment.checkpoint.x, c * TILE * TILE + segment.checkpoint.y + pixel];
-        channelGradients[pixel].values[c] = own;
+        gradient.channels.values[c] = own;
         remaining += own * blended;
     }
     return PixelState(before.w, remaining);
+}
+
+// Also notes the pixel's gradient for pixelGradient.
+public PixelState startPixel(Segment segment, uint pixel)
+{
+    PixelGradient gradient;
+    PixelState state = loadPixel(segment, pixel, gradient);
+    colourGradients[pixel] = float4(gradient.rgb, gradient.alpha);
+    if (feature_channels > 0)
+        channelGradients[pixel] = gradient.channels;
+    return state;
+}
+
+public BlockSplat splatInBlock(uint splat, uint2 origin)
+{
+    return BlockSplat(footprints[splat], features.rgb[splat], origin, splat);
 }
 
 public BlockSplat loadSplat(Segment segment, uint contributor)
 {
     if (contributor >= segment.count)
         return BlockSplat.none();
-    uint splat = segment.splatAt(contributor);
-    return BlockSplat(footprints[splat], features.rgb[splat], segment.origin, splat);
+    return splatInBlock(segment.splatAt(contributor), segment.origin);
 }
 
-public Channels loadChannels(Segment segment, uint contributor)
+public Channels loadChannels(uint splat)
 {
     Channels channels = Channels.zero();
     [unroll]
     for (uint c = 0; c < feature_channels; c++) {
         ChannelPlace place = placeOf(c, features.more);
-        channels.values[c] = features.more[place.feature][segment.splatAt(contributor), place.k];
+        channels.values[c] = features.more[place.feature][splat, place.k];
     }
     return channels;
+}
+
+public void addToChannelGradient(uint splat, uint channel, float value)
+{
+    ChannelPlace place = placeOf(channel, features.more);
+    if (feature_gradients[place.feature].rows > 0)
+        feature_gradients[place.feature].add(splat, place.k, value);
 }
 
 public static const uint FOOTPRINT_TERMS = 6; // its leading floats, which the rasteriser moves
@@ -149,7 +169,7 @@ public struct SplatSums
         colour += contribution.x * gradient.rgb;
         channels.addScaled(contribution.x, gradient.channels);
         if (has_absolute_gradients)
-            absolute += abs(contribution.y * float2(splat.plane.x * uv.x, dot(splat.plane.yw, uv)));
+            absolute += float2(abs(contribution.y * uv.x), abs(contribution.y) * abs(splat.plane.y * uv.x + splat.plane.w * uv.y));
     }
 
     // Adds pixels that share a v, given their sums of d, d u and d u u.
@@ -185,15 +205,14 @@ public struct SplatSums
                  low.x * exp2(-splat.log2Opacity) };
     }
 
-    public void addToOptionalGradients(uint splat)
+    public float2 absoluteGradient(BlockSplat splat) { return UNSCALE * float2(splat.plane.x, 1) * absolute; }
+
+    public void addToOptionalGradients(BlockSplat splat)
     {
         if (has_absolute_gradients)
-            absolute_gradients.add(splat, UNSCALE * absolute);
+            absolute_gradients.add(splat.tag, absoluteGradient(splat));
         [unroll]
-        for (uint c = 0; c < feature_channels; c++) {
-            ChannelPlace place = placeOf(c, features.more);
-            if (feature_gradients[place.feature].rows > 0)
-                feature_gradients[place.feature].add(splat, place.k, channels.values[c]);
-        }
+        for (uint c = 0; c < feature_channels; c++)
+            addToChannelGradient(splat.tag, c, channels.values[c]);
     }
 }

@@ -18,6 +18,7 @@ public static const uint SEGMENT_WORDS = SEGMENT / BATCH;
 public static const uint LANE_PIXELS = BLOCK_PIXELS / SUBGROUP;
 
 public static const float GREATEST_ALPHA = 0.999;
+static const float LOG2_LEAST_ALPHA = -8; // a little low, so that rounding loses no pixel
 static const float LEAST_TRANSMITTANCE = 1e-4;
 // u and v are scaled by this, the root of log2(e) / 2, so that alpha is a plain power of two.
 public static const float EXPONENT_SCALE = 0.8493218002880191;
@@ -81,6 +82,22 @@ public struct BlockSplat
         return float2(exactFma(plane.x, pixel.x, exactFma(plane.y, pixel.y, plane.z)), exactFma(plane.w, pixel.y, v0));
     }
 
+    // Whether alpha reaches LEAST_ALPHA anywhere among the block's pixel centres. It is greatest on
+    // the row or the column that lies nearest to the splat's centre.
+    public bool reachesBlock()
+    {
+        const float last = BLOCK - 1;
+        float centreY = -v0 / plane.w;
+        float centreX = -(plane.y * centreY + plane.z) / plane.x;
+        float row = clamp(centreY, 0, last), column = clamp(centreX, 0, last);
+        float u0 = plane.y * row + plane.z;
+        float2 onRow = float2(clamp(0, u0, u0 + last * plane.x), plane.w * row + v0);
+        u0 = plane.x * column + plane.z;
+        float y = clamp(-(u0 * plane.y + v0 * plane.w) / dot(plane.yw, plane.yw), 0, last);
+        float2 onColumn = float2(u0, v0) + y * plane.yw;
+        return log2Opacity - min(dot(onRow, onRow), dot(onColumn, onColumn)) >= LOG2_LEAST_ALPHA;
+    }
+
     // Before it is limited to GREATEST_ALPHA.
     public float rawAlpha(float2 uv)
     {
@@ -93,7 +110,7 @@ public struct BlockSplat
 public float blend(float rawAlpha, inout float transmittance)
 {
     float alpha = rawAlpha >= LEAST_ALPHA ? min(rawAlpha, GREATEST_ALPHA) : 0;
-    float next = exactMul(transmittance, exactAdd(1, -alpha));
+    float next = exactFma(-alpha, transmittance, transmittance);
     bool goesOn = next > LEAST_TRANSMITTANCE;
     float weight = goesOn ? alpha * transmittance : 0;
     transmittance = goesOn ? next : -abs(transmittance);

@@ -37,6 +37,18 @@ public struct Segment
     }
 }
 
+// A row of `hits` that is not all zero, as yet without contributors. `start` is its place in `lists`.
+public Segment locateSegment(uint index, out uint start)
+{
+    uint tile = owners[index];
+    uint position = index / TILE_BLOCKS - firstSegment(tile, starts[tile]);
+    start = starts[tile] + position * SEGMENT;
+    Segment segment = { 0, blockOrigin(tile, index % TILE_BLOCKS, width), uint2(0) };
+    if (position > 0)
+        segment.checkpoint = uint2(index / TILE_BLOCKS - tile, index % TILE_BLOCKS * BLOCK_PIXELS);
+    return segment;
+}
+
 // Lists the workgroup's contributors. They are ready after the next barrier.
 public Segment openSegment()
 {
@@ -49,12 +61,8 @@ public Segment openSegment()
     if (!WaveActiveAnyTrue(ownWord != 0))
         return segment;
 
-    uint tile = owners[index];
-    uint start = starts[tile];
-    uint position = index / TILE_BLOCKS - firstSegment(tile, start);
-    segment.origin = blockOrigin(tile, index % TILE_BLOCKS, width);
-    if (position > 0)
-        segment.checkpoint = uint2(index / TILE_BLOCKS - tile, index % TILE_BLOCKS * BLOCK_PIXELS);
+    uint start;
+    segment = locateSegment(index, start);
     [ForceUnroll]
     for (uint w = 0; w < SEGMENT_WORDS; w++) {
         uint word = WaveShuffle(ownWord, w);
@@ -62,7 +70,7 @@ public Segment openSegment()
         for (uint base = 0; base < BATCH; base += SUBGROUP) {
             uint bit = base + lane;
             // Loaded whether needed or not, so that the loads of all words overlap.
-            uint splat = lists[min(start + position * SEGMENT + w * BATCH + bit, lists.rows - 1)];
+            uint splat = lists[min(start + w * BATCH + bit, lists.rows - 1)];
             if (bit < BATCH && (word >> bit & 1) != 0)
                 contributors[segment.count + countbits(word & ((1u << bit) - 1))] = splat;
         }

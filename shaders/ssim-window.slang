@@ -1,4 +1,6 @@
-// The 11 x 11 Gaussian window of SSIM, applied by a workgroup to a patch of the image.
+// The 11 x 11 Gaussian window of SSIM, applied by a workgroup to one channel of a patch of the image.
+// Dispatch with [Groups("3, ceil_div(width, 52), ceil_div(height, 16)")]: a patch's three channels
+// then run together, and find each other's pixels in the cache.
 module ssim_window;
 import graphrun;
 import workgroup;
@@ -18,30 +20,37 @@ static const uint COLUMNS = 64;
 static const uint PATCH_WIDTH = 52;
 static const uint PATCH_HEIGHT = GROUP_THREADS / COLUMNS * THREAD_PIXELS;
 
-// What is blurred: four terms for each pixel.
+// What is blurred: four terms for each pixel, times `inside`, which is 0 beyond the image's edge.
 public interface IBlurred
 {
-    float4 terms(uint2 pixel);
+    float4 terms(uint pixel, float inside);
 }
 
-groupshared float4 patch[PATCH_HEIGHT][COLUMNS + COLUMNS / 8];
-
-// A gap after every eighth column keeps neighbouring runs in different banks.
+// A gap after every run keeps neighbouring runs in different banks.
 uint padded(uint column)
 {
-    return column + column / 8;
+    return column + column / THREAD_PIXELS;
 }
 
-uint2 patchCorner()
+static const uint ROW = COLUMNS + COLUMNS / THREAD_PIXELS;
+groupshared float4 patch[PATCH_HEIGHT * ROW];
+
+public uint ownChannel()
 {
-    return groupId().xy * uint2(PATCH_WIDTH, PATCH_HEIGHT);
+    return groupId().x;
 }
 
-// A thread's pixels lie one below the other. Threads beside the patch get one outside any image.
+// The first of the thread's pixels, which lie one below the other. It wraps at the image's edge.
+uint2 runStart()
+{
+    uint2 offset = uint2(localIndex() % COLUMNS - RADIUS, localIndex() / COLUMNS * THREAD_PIXELS);
+    return groupId().yz * uint2(PATCH_WIDTH, PATCH_HEIGHT) + offset;
+}
+
+// Threads beside the patch get a pixel outside any image.
 public uint2 ownPixel(uint k)
 {
-    uint2 offset = uint2(localIndex() % COLUMNS, localIndex() / COLUMNS * THREAD_PIXELS + k);
-    return offset.x < PATCH_WIDTH ? patchCorner() + offset : uint2(~0u);
+    return localIndex() % COLUMNS - RADIUS < PATCH_WIDTH ? runStart() + uint2(0, k) : uint2(~0u);
 }
 
 // Adds the i-th of a run's RUN_TAPS values to those of its pixels whose window holds it.
@@ -54,41 +63,47 @@ void addTap(inout float4 sums[THREAD_PIXELS], uint i, float4 value)
             sums[k] += WINDOW[min(i - k, TAPS - 1)] * value;
 }
 
-// The window's sums around the thread's pixels, with zeros outside the image.
-public float4[THREAD_PIXELS] blur<T : IBlurred>(T source, uint2 imageSize)
+// The window's sums around the thread's pixels, and those pixels' own terms. Call it once.
+public float4[THREAD_PIXELS] blur<T : IBlurred>(T source, uint2 imageSize, out float4 own[THREAD_PIXELS])
 {
-    uint column = localIndex() % COLUMNS;
-    uint top = localIndex() / COLUMNS * THREAD_PIXELS;
+    uint2 first = runStart() - uint2(0, RADIUS);
     float4 sums[THREAD_PIXELS] = {};
+    own = {};
     [ForceUnroll]
     for (uint i = 0; i < RUN_TAPS; i++) {
-        uint2 pixel = patchCorner() + uint2(column, top + i) - RADIUS; // wraps at the edge
-        float4 terms = source.terms(min(pixel, imageSize - 1));
-        addTap(sums, i, all(pixel < imageSize) ? terms : float4(0));
+        bool inside = all(first + uint2(0, i) < imageSize);
+        float4 terms = source.terms(inside ? (first.y + i) * imageSize.x + first.x : 0, inside ? 1 : 0);
+        addTap(sums, i, terms);
+        if (i - RADIUS < THREAD_PIXELS)
+            own[(i - RADIUS) % THREAD_PIXELS] = terms;
     }
-    // Only this thread read these places at the end of the last call, so no barrier is needed.
+    uint top = localIndex() / COLUMNS * THREAD_PIXELS * ROW;
+    uint column = localIndex() % COLUMNS;
     [ForceUnroll]
     for (uint k = 0; k < THREAD_PIXELS; k++) {
-        patch[top + k][padded(column)] = sums[k];
+        patch[top + k * ROW + padded(column)] = sums[k];
         sums[k] = float4(0);
     }
     GroupMemoryBarrierWithGroupSync();
 
-    uint row = localIndex() / (COLUMNS / THREAD_PIXELS);
-    uint left = localIndex() % (COLUMNS / THREAD_PIXELS) * THREAD_PIXELS;
+    // The threads that are left over repeat the last run.
+    const uint runs = PATCH_WIDTH / THREAD_PIXELS;
+    uint run = min(localIndex(), PATCH_HEIGHT * runs - 1);
+    uint left = run / runs * ROW + padded(run % runs * THREAD_PIXELS);
     [ForceUnroll]
     for (uint i = 0; i < RUN_TAPS; i++)
-        addTap(sums, i, patch[row][padded(min(left + i, COLUMNS - 1))]);
+        addTap(sums, i, patch[left + padded(i)]);
     GroupMemoryBarrierWithGroupSync();
 
     // Handed back by column, so that the caller's reads and writes are contiguous.
     [ForceUnroll]
     for (uint k = 0; k < THREAD_PIXELS; k++)
-        patch[row][padded(left + k)] = sums[k];
+        if (run == localIndex())
+            patch[left + k] = sums[k];
     GroupMemoryBarrierWithGroupSync();
     [ForceUnroll]
     for (uint k = 0; k < THREAD_PIXELS; k++)
-        sums[k] = patch[top + k][padded(column)];
+        sums[k] = patch[top + k * ROW + padded((column - RADIUS) % COLUMNS)];
     return sums;
 }
 

@@ -7,17 +7,18 @@ import workgroup;
 uniform In<float3> render;
 [Shape("dim(render, 0), dim(render, 1)")] uniform In<Rgba8> target;
 [Default("0.2")] [Range("0", "1")] uniform float ssim_weight;
+[Default("0")] [Range("0", "1e6")] uniform float l2_weight;
 [Default("1")] uniform float weight;
 [Default("false")] [SpecializationConstant] const bool clamped = false; // limit the render to [0, 1] first
 
 [Shape("1")] uniform Add<float> l1;
 [Shape("1")] uniform Add<float> mse;
 [Shape("1")] uniform Add<float> ssim;
-[Shape("1")] uniform Add<float> loss;                     // weight * ((1 - ssim_weight) * l1 + ssim_weight * (1 - ssim))
+[Shape("1")] uniform Add<float> loss;                     // weight * ((1 - ssim_weight) * l1 + ssim_weight * (1 - ssim) + l2_weight * mse)
 [Shape("1")] uniform Add<float> kept_pixels;              // the mask's mean square: mse / this leaves masked pixels out
 [Shape("1")] uniform Add<float> kept_windows;             // its mean at the windows' centres
 [Shape("1")] uniform Add<float> kept_ssim;                // ssim, weighted by that: divide it by kept_windows
-[Shape("3, size(render)")] uniform Out<float3> partials; // of each window's SSIM, for loss-gradient
+[Shape("9, size(render)")] uniform Out<float> partials;  // of each window's SSIM, for loss-gradient
 [Connected("l1")] [SpecializationConstant] const bool has_l1 = false;
 [Connected("mse")] [SpecializationConstant] const bool has_mse = false;
 [Connected("ssim")] [SpecializationConstant] const bool has_ssim = false;
@@ -35,16 +36,11 @@ struct Channel : IBlurred
 {
     uint index;
 
-    float2 read(uint2 pixel)
+    float4 terms(uint pixel, float inside)
     {
-        Rgba8 photo = target[pixel.y, pixel.x];
-        float x = render[pixel.y, pixel.x][index];
-        return photo.alpha * float2(clamped ? saturate(x) : x, photo.channel(index));
-    }
-
-    float4 terms(uint2 pixel)
-    {
-        float2 pair = read(pixel);
+        Rgba8 photo = target[pixel];
+        float x = render.component(pixel, index);
+        float2 pair = inside * photo.alpha * float2(clamped ? saturate(x) : x, photo.channel(index));
         return float4(pair, dot(pair, pair), pair.x * pair.y);
     }
 }
@@ -70,20 +66,21 @@ void addOverGroup(Add<float> sum, float value)
         sum.add(0, value);
 }
 
-[Groups("ceil_div(dim(render, 1), 52), ceil_div(dim(render, 0), 16), 3")]
+[Groups("3, ceil_div(dim(render, 1), 52), ceil_div(dim(render, 0), 16)")]
 [numthreads(GROUP_THREADS, 1, 1)]
 void main()
 {
     uint2 size = uint2(render.width, render.rows);
     float absolute = 0, squared = 0, similar = 0, windows = 0;
     float keptPixels = 0, keptWindows = 0, keptSimilar = 0;
-    Channel channel = { groupId().z };
-    float4 means[THREAD_PIXELS] = blur(channel, size);
+    float4 own[THREAD_PIXELS];
+    float4 means[THREAD_PIXELS] = blur(Channel(ownChannel()), size, own);
     [ForceUnroll]
     for (uint k = 0; k < THREAD_PIXELS; k++) {
         uint2 pixel = ownPixel(k);
         if (all(pixel < size)) {
-            float2 pair = channel.read(pixel);
+            uint index = pixel.y * size.x + pixel.x;
+            float2 pair = own[k].xy;
             absolute += abs(pair.x - pair.y);
             squared += (pair.x - pair.y) * (pair.x - pair.y);
             bool inside = all(pixel >= RADIUS) && all(pixel + RADIUS < size);
@@ -91,13 +88,15 @@ void main()
             similar += result.x;
             windows += inside ? 1 : 0;
             if (has_kept_pixels || has_kept_windows || has_kept_ssim) {
-                float mask = target[pixel.y, pixel.x].alpha;
+                float mask = target[index].alpha;
                 keptPixels += mask * mask;
                 keptWindows += inside ? mask : 0;
                 keptSimilar += mask * result.x;
             }
-            if (has_partials)
-                partials[channel.index, pixel.y * size.x + pixel.x] = result.yzw;
+            [ForceUnroll]
+            for (uint term = 0; term < 3; term++)
+                if (has_partials)
+                    partials[(3 * ownChannel() + term) * render.size + index] = result[1 + term];
         }
     }
     float samples = 3 * float(render.size);
@@ -114,5 +113,6 @@ void main()
     if (has_kept_ssim)
         addOverGroup(kept_ssim, keptSimilar / ssimSampleCount(size));
     if (has_loss)
-        addOverGroup(loss, weight * lerp(absolute / samples, (windows - similar) / ssimSampleCount(size), ssim_weight));
+        addOverGroup(loss, weight * (lerp(absolute / samples, (windows - similar) / ssimSampleCount(size), ssim_weight) +
+                                     l2_weight * squared / samples));
 }

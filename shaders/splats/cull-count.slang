@@ -1,19 +1,15 @@
-// Part of `cull`: how many tiles each splat touches.
+// Part of `cull`: counts the tiles that each splat touches, and sums them within blocks of 256 rows.
 import graphrun;
 import footprint;
+import workgroup;
 
 uniform In<Footprint> footprints;
 uniform uint2 size; // of the image
-[Shape("len(footprints)")] uniform Out<uint> counts;
+[Shape("len(footprints)")] uniform Out<uint> offsets; // of each splat's pairs, within its block
+[Shape("ceil_div(len(footprints), 256)")] uniform Out<uint> totals;
 
-[Threads("len(footprints)")]
-[numthreads(256, 1, 1)]
-void main()
+uint tileCount(Footprint splat)
 {
-    uint row = threadIndex();
-    if (row >= footprints.rows)
-        return;
-    Footprint splat = footprints[row];
     uint count = 0;
     if (splat.visible) {
         Outline outline = Outline(splat);
@@ -21,5 +17,20 @@ void main()
         for (uint k = 0; k < rows.y; k++)
             count += outline.tilesInRow(rows.x + k, size).y;
     }
-    counts[row] = count;
+    return count;
+}
+
+[Groups("len(totals)")]
+[numthreads(GROUP_THREADS, 1, 1)]
+void main()
+{
+    uint row = threadIndex();
+    uint count = 0, total;
+    if (row < footprints.rows)
+        count = tileCount(footprints[row]);
+    uint offset = groupPrefixSum(count, total);
+    if (row < footprints.rows)
+        offsets[row] = offset;
+    if (row < footprints.rows && localIndex() == 0)
+        totals[groupIndex()] = total;
 }

@@ -5,7 +5,8 @@ import footprint;
 import workgroup;
 
 uniform In<Footprint> footprints;
-[Shape("len(footprints)")] uniform In<uint> offsets; // of each splat's pairs
+[Shape("len(footprints)")] uniform In<uint> offsets; // of each splat's pairs, within its block
+[Shape("ceil_div(len(footprints), 256)")] uniform In<uint> block_offsets;
 uniform uint total;
 uniform uint2 size; // of the image
 [Range("1", "28")] uniform uint depth_bits;
@@ -92,6 +93,11 @@ uint spreadRow(uint thread)
     return thread / 4096 * 4096 + (run % 16 * 64 + run / 16) * 4 + thread % 4;
 }
 
+uint offsetOf(uint row)
+{
+    return block_offsets[row / GROUP_THREADS] + offsets[row];
+}
+
 [Threads("ceil_div(len(footprints), 4096) * 4096")]
 [numthreads(128, 1, 1)]
 void main()
@@ -99,8 +105,8 @@ void main()
     uint row = spreadRow(threadIndex());
     Room room = { row, 0, 0, 0 };
     if (row < offsets.rows) {
-        room.next = offsets[row];
-        room.end = row + 1 < offsets.rows ? offsets[row + 1] : total;
+        room.next = offsetOf(row);
+        room.end = row + 1 < offsets.rows ? offsetOf(row + 1) : total;
     }
     if (room.end > room.next)
         room.depth = depthCode(footprints[row].depth);

@@ -7,8 +7,9 @@ import workgroup;
 uniform Node forward;
 [Default("forward.render")] uniform In<float3> render;
 [Default("forward.target")] uniform In<Rgba8> target;
-[Default("forward.partials")] uniform In<float3> partials;
+[Default("forward.partials")] uniform In<float> partials;
 [Default("forward.ssim_weight")] uniform float ssim_weight;
+[Default("forward.l2_weight")] uniform float l2_weight;
 [Default("forward.weight")] uniform float weight;
 [AnyFloats] [Default("render.grad")] uniform AddAll<float> gradient;
 
@@ -17,29 +18,37 @@ struct Partials : IBlurred
 {
     uint channel;
 
-    float4 terms(uint2 pixel) { return float4(partials[channel, pixel.y * render.width + pixel.x], 0); }
+    // Beyond the edge comes the first pixel, whose partials are zero since its window leaves the image.
+    float4 terms(uint pixel, float inside)
+    {
+        uint index = 3 * channel * render.size + pixel;
+        return float4(partials[index], partials[index + render.size], partials[index + 2 * render.size], 0);
+    }
 }
 
-[Groups("ceil_div(dim(render, 1), 52), ceil_div(dim(render, 0), 16), 3")]
+[Groups("3, ceil_div(dim(render, 1), 52), ceil_div(dim(render, 0), 16)")]
 [numthreads(GROUP_THREADS, 1, 1)]
 void main()
 {
     uint2 size = uint2(render.width, render.rows);
-    uint channel = groupId().z;
-    float4 shares[THREAD_PIXELS] = blur(Partials(channel), size);
+    uint channel = ownChannel();
+    float4 own[THREAD_PIXELS];
+    float4 shares[THREAD_PIXELS] = blur(Partials(channel), size, own);
 
     float l1Scale = weight * (1 - ssim_weight) / (3 * float(render.size));
+    float l2Scale = weight * 2 * l2_weight / (3 * float(render.size));
     float ssimScale = weight * ssim_weight / ssimSampleCount(size);
     [ForceUnroll]
     for (uint k = 0; k < THREAD_PIXELS; k++) {
         uint2 pixel = ownPixel(k);
         if (all(pixel < size)) {
-            Rgba8 photo = target[pixel.y, pixel.x];
-            float x = photo.alpha * render[pixel.y, pixel.x][channel];
+            uint index = pixel.y * size.x + pixel.x;
+            Rgba8 photo = target[index];
+            float x = photo.alpha * render.component(index, channel);
             float y = photo.alpha * photo.channel(channel);
             float similarity = dot(shares[k].xyz, float3(1, 2 * x, y));
-            gradient.add(3 * (pixel.y * size.x + pixel.x) + channel,
-                         photo.alpha * (l1Scale * float(sign(x - y)) - ssimScale * similarity));
+            gradient.add(3 * index + channel,
+                         photo.alpha * (l1Scale * float(sign(x - y)) + l2Scale * (x - y) - ssimScale * similarity));
         }
     }
 }

@@ -22,7 +22,7 @@ void addToGradients(BlockSplat splat, SplatSums sums)
     for (uint term = 0; term < FOOTPRINT_TERMS; term++)
         footprint_gradients.addComponent(splat.tag, term, footprint[term]);
     colour_gradients.add(splat.tag, sums.colour);
-    sums.addToOptionalGradients(splat.tag);
+    sums.addToOptionalGradients(splat);
 }
 
 void runBatch(Segment segment, uint first, uint perLane)
@@ -36,7 +36,7 @@ void runBatch(Segment segment, uint first, uint perLane)
     for (uint k = 0; k < MOST_PER_LANE; k++) {
         uint contributor = k < perLane ? first + lane * perLane + k : ~0u;
         splats[k] = loadSplat(segment, contributor);
-        channels[k] = loadChannels(segment, contributor);
+        channels[k] = loadChannels(segment.splatAt(contributor));
         sums[k] = SplatSums.zero();
     }
 

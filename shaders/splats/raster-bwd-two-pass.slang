@@ -82,7 +82,7 @@ void addToGradients(BlockSplat splat, SplatSums sums, uint part)
         if (first + part < 3)
             colour_gradients.addComponent(splat.tag, first + part, pick(colour, first + part));
     if (part == 0)
-        sums.addToOptionalGradients(splat.tag);
+        sums.addToOptionalGradients(splat);
 }
 
 [Groups("len(hits)")]
@@ -106,7 +106,7 @@ void main()
                 if (i + lane < BATCH) {
                     staged[i + lane] = loadSplat(segment, first + i + lane);
                     if (feature_channels > 0)
-                        stagedChannels[i + lane] = loadChannels(segment, first + i + lane);
+                        stagedChannels[i + lane] = loadChannels(segment.splatAt(first + i + lane));
                 }
             GroupMemoryBarrierWithGroupSync();
         }

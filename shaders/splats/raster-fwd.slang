@@ -34,7 +34,7 @@ uniform Out<float> feature_checkpoints; // for raster-bwd
 [Connected("checkpoints")] [SpecializationConstant] const bool has_checkpoints = false;
 
 static const uint LANE_ENTRIES = (BATCH + SUBGROUP - 1) / SUBGROUP;
-static const uint UNROLL = 2;
+static const uint UNROLL = 4;
 
 groupshared BlockSplat staged[BATCH + UNROLL];
 groupshared Channels stagedChannels[BATCH + UNROLL];
@@ -107,13 +107,11 @@ struct ListReader
         [unroll]
         for (uint k = 0; k < LANE_ENTRIES; k++) {
             uint bit = k * SUBGROUP + localIndex();
-            float2 corner = float2(origin) + 0.5;
-            float2 span = Outline(entries[k].footprint).span(corner.y, corner.y + (BLOCK - 1));
-            bool reaches = bit < min(BATCH, end - position) && span.y >= corner.x && span.x <= corner.x + (BLOCK - 1);
+            BlockSplat splat = BlockSplat(entries[k].footprint, entries[k].colour, origin, 1u << bit);
+            bool reaches = (bit < min(BATCH, end - position)) & splat.reachesBlock();
             uint reaching = WaveActiveBallot(reaches).x;
             if (reaches)
-                stage(count + countbits(reaching & ((1u << bit % SUBGROUP) - 1)),
-                      BlockSplat(entries[k].footprint, entries[k].colour, origin, 1u << bit), entries[k].channels);
+                stage(count + countbits(reaching & ((1u << bit % SUBGROUP) - 1)), splat, entries[k].channels);
             count += countbits(reaching);
         }
         if (localIndex() < UNROLL)
@@ -140,18 +138,18 @@ uint blendStaged(uint count)
         [ForceUnroll]
         for (uint i = 0; i < UNROLL; i++) {
             BlockSplat splat = staged[first + i];
-            float greatest = 0;
+            bool reached = false;
             [unroll]
             for (uint k = 0; k < LANE_PIXELS; k++) {
                 float transmittance = pixels[k].w;
                 float weight = blend(splat.rawAlpha(splat.uv(float2(lanePixelOffset(k)))), transmittance);
                 // A splat that ends the pixel counts too, or the backward pass would go on past it.
-                greatest = max(greatest, pixels[k].w - transmittance);
+                reached |= transmittance != pixels[k].w;
                 pixels[k] = float4(pixels[k].rgb + weight * splat.colour, transmittance);
                 if (feature_channels > 0)
                     pixelChannels[k].addScaled(weight, stagedChannels[first + i]);
             }
-            used |= (VOTE_EACH ? WaveActiveAnyTrue(greatest > 0) : greatest > 0) ? splat.tag : 0;
+            used |= (VOTE_EACH ? WaveActiveAnyTrue(reached) : reached) ? splat.tag : 0;
         }
     }
     return VOTE_EACH ? used : has_hits ? WaveActiveBitOr(used) : 0;
@@ -240,6 +238,7 @@ void main()
     for (; has_hits && segment < segmentsEnd; segment++)
         if (localIndex() < SEGMENT_WORDS)
             hits[segment * TILE_BLOCKS + block, localIndex()] = 0;
+    lists.checkLoops();
 
     [unroll]
     for (uint k = 0; k < LANE_PIXELS; k++) {

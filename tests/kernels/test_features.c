@@ -4,7 +4,7 @@
 
 static const double IMAGE_TOLERANCE = 2e-5;
 static const double GRADIENT_TOLERANCE = 2e-4;
-static const char *const VARIANTS[] = {"two-pass", "per-splat"};
+static const char *const VARIANTS[] = {"per-row", "two-pass", "per-splat"};
 
 enum { WIDTH = 43, HEIGHT = 27, PIXELS = WIDTH * HEIGHT, STEPS = 2 };
 /* To the twin, alpha is one more channel, in which every splat is 1. */

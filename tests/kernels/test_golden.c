@@ -15,7 +15,7 @@ static const double ROUNDED_FILE_TOLERANCE = 2e-2;
 static const double SCALAR_TOLERANCE = 1e-5;
 
 static const char *const SCENES[] = {"plain", "awkward", "deep", "antialiased"};
-static const char *const VARIANTS[] = {"two-pass", "per-splat"};
+static const char *const VARIANTS[] = {"per-row", "two-pass", "per-splat"};
 static const char *const GRADIENT_FILES[KINDS] = {"grad_means", "grad_log_scales", "grad_quats",
                                                   "grad_opacity_logits", "grad_sh"};
 enum { WAYS = COUNT_OF(VARIANTS), GEOMETRY_KINDS = KINDS - 1 };

@@ -6,7 +6,7 @@
 
 static const double IMAGE_TOLERANCE = 2e-5;
 static const double RASTER_TOLERANCE = 2e-4;
-static const char *const VARIANTS[] = {"two-pass", "per-splat"};
+static const char *const VARIANTS[] = {"per-row", "two-pass", "per-splat"};
 
 static inline void add_forward(const raster_scene *scene)
 {
