@@ -85,7 +85,8 @@ public struct Adam
 
     // What `missed` steps without a gradient would have done, in closed form: both moments decay,
     // so the moves are a geometric series.
-    public float4 catchUp(float4 value, float missed, float4 rate, inout Moments<float4> moments)
+    public vector<float, N> catchUp<let N : int>(vector<float, N> value, float missed, vector<float, N> rate,
+                                                 inout Moments<vector<float, N>> moments)
     {
         float2 decay = pow(max(float2(beta1, beta2), 1e-30), missed);
         float ratio = clamp(beta1 * rsqrt(max(beta2, 1e-30)), 1e-30, 0.9999);

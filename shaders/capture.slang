@@ -17,6 +17,18 @@ public struct Camera
         return float3(dot(right, direction), dot(down, direction), dot(forward, direction));
     }
 
+    // The same view, with this many pixels.
+    public Camera resized(uint2 pixels)
+    {
+        Camera camera = this;
+        if (any(pixels != size)) {
+            camera.focal *= float2(pixels) / float2(size);
+            camera.principal *= float2(pixels) / float2(size);
+            camera.size = pixels;
+        }
+        return camera;
+    }
+
     public float3 toWorld(float3 direction)
     {
         return right * direction.x + down * direction.y + forward * direction.z;

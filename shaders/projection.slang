@@ -4,7 +4,6 @@ __exported import capture;
 __exported import footprint;
 
 static const float NEAR = 0.01;
-static const float BLUR = 0.3;           // added to the 2D covariance's diagonal, in pixels squared
 static const float FRUSTUM_MARGIN = 0.15; // of the image's size; limits the Jacobian's slope
 
 // A splat's stored parameters apart from its colour, or the gradient at them.
@@ -46,12 +45,13 @@ float4 quaternionGradient(float4 quaternion, float3x3 g)
     return (atUnit - q * dot(atUnit, q)) * scale;
 }
 
-// The 2D covariance is A Aᵀ + BLUR, where A = Jacobian * view * rotation * scale has the rows a, b.
+// The 2D covariance is A Aᵀ + blur, where A = Jacobian * view * rotation * scale has the rows a, b.
 public struct Projection
 {
     Camera camera;
     Geometry splat;
     bool antialiased;
+    float blur;      // in pixels squared
     float3 position; // in the camera's frame
     float2 slope;    // x/z and y/z, limited
     float3 jacobianX, jacobianY; // the rows of Jacobian * view
@@ -59,11 +59,12 @@ public struct Projection
     float3 scale, a, b;
     float sharpDeterminant, determinant;
 
-    public __init(Geometry geometry, Camera view, bool antialias)
+    public __init(Geometry geometry, Camera view, bool antialias, float addedVariance = 0.3)
     {
         camera = view;
         splat = geometry;
         antialiased = antialias;
+        blur = addedVariance;
         position = camera.toCamera(splat.mean - camera.position);
         float2 margin = FRUSTUM_MARGIN * float2(camera.size);
         slope = clamp(position.xy / position.z, -(camera.principal + margin) / camera.focal,
@@ -76,12 +77,12 @@ public struct Projection
         b = mul(jacobianY, rotation) * scale;
         // By Lagrange's identity: xx * yy - xy * xy would cancel for a thin splat.
         sharpDeterminant = dot(cross(a, b), cross(a, b));
-        determinant = sharpDeterminant + BLUR * (dot(a, a) + dot(b, b) + BLUR);
+        determinant = sharpDeterminant + blur * (dot(a, a) + dot(b, b) + blur);
     }
 
     public Footprint footprint()
     {
-        float2 variance = float2(dot(a, a), dot(b, b)) + BLUR;
+        float2 variance = float2(dot(a, a), dot(b, b)) + blur;
         Footprint result;
         result.center = camera.focal * position.xy / position.z + camera.principal;
         result.sharpness = float2(sqrt(variance.y / determinant), rsqrt(variance.y));
@@ -116,8 +117,8 @@ public struct Projection
         float atLogOpacity = gradient.opacity * value.opacity;
         if (antialiased) {
             // The two determinants' derivatives nearly cancel, so their difference is written out.
-            float3 normal = cross(a, b) * ((dot(a, a) + dot(b, b) + BLUR) / sharpDeterminant);
-            float share = atLogOpacity * BLUR / determinant;
+            float3 normal = cross(a, b) * ((dot(a, a) + dot(b, b) + blur) / sharpDeterminant);
+            float share = atLogOpacity * blur / determinant;
             atA = share * (cross(b, normal) - a);
             atB = share * (cross(normal, a) - b);
         }

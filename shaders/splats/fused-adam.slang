@@ -7,6 +7,7 @@ import random;
 struct Rates
 {
     float means; // each of these is a learning rate
+    [Default("0")] float means_by_size; // adds this times the splat's size to the rate of its mean
     [Default("5e-3")] float scales;
     [Default("1e-3")] float rotations;
     [Default("5e-2")] float opacity;
@@ -29,7 +30,10 @@ uniform Rates lr;
 [Default("1")] [Range("1", "1e6")] uniform uint batch; // steps, and so views, to one update
 uniform Cadence every;
 uniform Adam adam;
+[Default("0")] [Range("0", "1")] uniform float sh_decay; // the share that the higher harmonics lose in each update
 [Default("false")] [SpecializationConstant] const bool lazy = false; // higher harmonics wait for a gradient, and then catch up
+[Default("false")] [SpecializationConstant] const bool sparse = false; // a row without a gradient is left alone; with `lazy`, all of it catches up
+[Default("false")] [SpecializationConstant] const bool local = false; // step means and rotations along each splat's own axes
 [Default("false")] [SpecializationConstant] const bool small_moments = false; // keep the moments in 152 bytes a splat, not 472
 uniform Random random;
 
@@ -124,35 +128,53 @@ void stepFirstQuadWhereDue(uint row, float4 coefficients, float4 gradient)
     Moments<float4> before = loadShMoments(row, 0);
     Moments<float4> ofBase = before, ofHigher = before;
     float4 stepped = float4(base.step(coefficients, gradient, float4(lr.sh0), ofBase).xyz,
-                            higher.step(coefficients, gradient, float4(lr.sh), ofHigher).w);
+                            higher.step(coefficients * (1 - sh_decay), gradient, float4(lr.sh), ofHigher).w);
     sh[row, 0] = select(due, stepped, coefficients);
     storeShMoments(row, 0, Moments<float4>(select(due, float4(ofBase.first.xyz, ofHigher.first.w), before.first),
                                            select(due, float4(ofBase.second.xyz, ofHigher.second.w), before.second)));
 }
 
+// Sums between updates need every row in every step.
+static const bool SPARSE = sparse && !(has_mean_sums || has_scale_sums || has_rotation_sums || has_opacity_sums || has_sh_sums);
+static const bool SHOWN = shows_means || shows_scales || shows_rotations || shows_opacity || shows_sh;
+
+bool isRegularised(uint row)
+{
+    return has_sh_gradients || (has_mean_gradients && any(mean_gradients[row] != 0)) ||
+           (has_scale_gradients && any(scale_gradients[row] != 0)) ||
+           (has_rotation_gradients && any(rotation_gradients[row] != 0)) ||
+           (has_opacity_gradients && opacity_gradients[row] != 0);
+}
+
+// How many steps the row has waited for this one.
+float takeMissedSteps(uint row)
+{
+    uint missed = adam.steps_done - 1 - min(sh_steps[row], adam.steps_done - 1);
+    sh_steps[row] = adam.steps_done;
+    return float(missed);
+}
+
 // Most of a splat's bytes are higher harmonics, and in one view most splats get no gradient. Returns
 // whether the row's can be left alone, and else how many steps they were.
-bool higherCanWait(uint row, float3 gradient, out float missed)
+bool higherCanWait(uint row, float3 gradient, inout float missed)
 {
-    missed = 0;
     bool idle = all(gradient == 0) && !has_sh_gradients && !shows_sh;
     if (has_sh_sums)
         return idle && adam.steps_done % every.sh != 0;
-    if (lazy && !idle) {
-        missed = float(adam.steps_done - 1 - min(sh_steps[row], adam.steps_done - 1));
-        sh_steps[row] = adam.steps_done;
-    }
+    if (SPARSE)
+        return idle && !lazy;
+    if (lazy && !idle)
+        missed = takeMissedSteps(row);
     return lazy && idle;
 }
 
 // Steps the colour's coefficients, and returns the gradient that the colour gives the mean.
 // Degrees not yet in use have no gradient and no momentum, so skipping them changes nothing.
-float3 stepColour(uint row, float3 offset, float3 gradient)
+float3 stepColour(uint row, float3 offset, SplatGradient gradient, float missed)
 {
-    ColourGradient colour = ColourGradient(offset, sh_degree, gradient);
-    float missed;
+    ColourGradient colour = ColourGradient(offset, sh_degree, gradient.colour);
     uint quads = has_sh_gradients || shows_sh ? SH_QUADS : shQuads(sh_degree);
-    if (higherCanWait(row, gradient, missed))
+    if (higherCanWait(row, gradient.colour, missed))
         quads = 1;
     [ForceUnroll]
     for (uint quad = 0; quad < SH_QUADS; quad++)
@@ -163,14 +185,18 @@ float3 stepColour(uint row, float3 offset, float3 gradient)
                 atCoefficients += sh_gradients[row, quad];
             if (shows_sh)
                 gradients.sh[row, quad] = atCoefficients;
+            // A clamped channel has no gradient, and would stay black for good.
+            if (quad == 0)
+                coefficients.rgb += select(gradient.tooDark, float3(lr.sh0), float3(0));
             Adam own = adam;
             if (has_sh_sums && quad == 0) {
                 stepFirstQuadWhereDue(row, coefficients, atCoefficients);
             } else if (!has_sh_sums || own.isDue(every.sh, sh_sums, row, quad, atCoefficients)) {
                 Moments<float4> moments = loadShMoments(row, quad);
                 float4 rates = float4(float3(quad == 0 ? lr.sh0 : lr.sh), lr.sh);
-                if (lazy && !has_sh_sums && quad > 0)
+                if (lazy && !has_sh_sums && (quad > 0 || SPARSE))
                     coefficients = own.catchUp(coefficients, missed, rates, moments);
+                coefficients *= 1 - float4(float3(quad == 0 ? 0 : sh_decay), sh_decay);
                 sh[row, quad] = own.step(coefficients, atCoefficients, rates, moments);
                 storeShMoments(row, quad, moments);
             }
@@ -193,32 +219,66 @@ void storeMoments<let N : int>(Update<Moments<vector<float, N>>> full, Update<ve
         full[row] = moments;
 }
 
-void stepGeometry(uint row, Geometry splat, Geometry gradient)
+// How far a parameter moves at a rate of 1.
+vector<float, N> move<let N : int>(Adam own, vector<float, N> gradient, float missed, inout Moments<vector<float, N>> moments)
+{
+    vector<float, N> moved = 0, one = 1;
+    if (SPARSE && lazy)
+        moved = own.catchUp(moved, missed, one, moments);
+    return own.step(moved, gradient, one, moments);
+}
+
+float4 quaternionProduct(float4 a, float4 b)
+{
+    return float4(a.x * b.x - dot(a.yzw, b.yzw), a.x * b.yzw + b.x * a.yzw + cross(a.yzw, b.yzw));
+}
+
+// The gradient across a thin splat dwarfs the one along it. In the splat's own axes, Adam scales
+// each by itself.
+float3 stepMean(Adam own, Geometry splat, float3 gradient, float missed, inout Moments<float3> moments)
+{
+    float3 size = exp(splat.logScale);
+    if (!local)
+        return splat.mean + (lr.means + lr.means_by_size * dot(size, float3(1.0 / 3))) * move(own, gradient, missed, moments);
+    float3x3 axes = rotationMatrix(splat.rotation);
+    return splat.mean + mul(axes, (lr.means + lr.means_by_size * size) * move(own, mul(gradient, axes), missed, moments));
+}
+
+float4 stepRotation(Adam own, float4 rotation, float4 gradient, float missed, inout Moments<float4> moments)
+{
+    if (!local)
+        return rotation + lr.rotations * move(own, gradient, missed, moments);
+    float3 torque = quaternionProduct(rotation * float4(1, -1, -1, -1), gradient).yzw;
+    float3 turn = lr.rotations * move(own, float4(0, torque), missed, moments).yzw;
+    return quaternionProduct(rotation, normalize(float4(1, turn)));
+}
+
+void stepGeometry(uint row, Geometry splat, Geometry gradient, float missed)
 {
     // Loaded together, so that their waits overlap.
     var ofMean = loadMoments(mean_moments, packed_mean_moments, row);
     var ofScale = loadMoments(scale_moments, packed_scale_moments, row);
     var ofRotation = loadMoments(rotation_moments, packed_rotation_moments, row);
-    var ofOpacity = opacity_moments[row];
+    Moments<float2> ofOpacity = { float2(opacity_moments[row].first), float2(opacity_moments[row].second) };
     Adam own = adam;
     if (!has_mean_sums || own.isDue(every.means, mean_sums, row, 0, gradient.mean)) {
-        means[row] = own.step(splat.mean, gradient.mean, float3(lr.means), ofMean);
+        means[row] = stepMean(own, splat, gradient.mean, missed, ofMean);
         storeMoments(mean_moments, packed_mean_moments, row, ofMean, random.bits(row, SH_QUADS).xyz);
     }
     own = adam;
     if (!has_scale_sums || own.isDue(every.scales, scale_sums, row, 0, gradient.logScale)) {
-        log_scales[row] = own.step(splat.logScale, gradient.logScale, float3(lr.scales), ofScale);
+        log_scales[row] = splat.logScale + lr.scales * move(own, gradient.logScale, missed, ofScale);
         storeMoments(scale_moments, packed_scale_moments, row, ofScale, random.bits(row, SH_QUADS + 1).xyz);
     }
     own = adam;
     if (!has_rotation_sums || own.isDue(every.rotations, rotation_sums, row, 0, gradient.rotation)) {
-        rotations[row] = own.step(splat.rotation, gradient.rotation, float4(lr.rotations), ofRotation);
+        rotations[row] = stepRotation(own, splat.rotation, gradient.rotation, missed, ofRotation);
         storeMoments(rotation_moments, packed_rotation_moments, row, ofRotation, random.bits(row, SH_QUADS + 2));
     }
     own = adam;
     if (!has_opacity_sums || own.isDue(every.opacity, opacity_sums, row, 0, gradient.opacityLogit)) {
-        opacity_logits[row] = own.step(splat.opacityLogit, gradient.opacityLogit, lr.opacity, ofOpacity);
-        opacity_moments[row] = ofOpacity;
+        opacity_logits[row] = splat.opacityLogit + lr.opacity * move(own, float2(gradient.opacityLogit), missed, ofOpacity).x;
+        opacity_moments[row] = Moments<float>(ofOpacity.first.x, ofOpacity.second.x);
     }
 }
 
@@ -241,9 +301,14 @@ void main()
     uint row = threadIndex();
     if (row >= means.rows)
         return;
+    if (SPARSE && !SHOWN && !hasGradient(row) && !isRegularised(row))
+        return;
+    float missed = 0;
+    if (SPARSE && lazy)
+        missed = takeMissedSteps(row);
     Geometry splat = { means[row], log_scales[row], rotations[row], opacity_logits[row] };
     SplatGradient gradient = gradientOf(row, splat);
-    float3 throughColour = stepColour(row, splat.mean - camera[0].position, gradient.colour);
+    float3 throughColour = stepColour(row, splat.mean - camera[0].position, gradient, missed);
     Geometry atGeometry = gradient.geometry;
     atGeometry.mean += throughColour;
     if (has_mean_gradients)
@@ -255,5 +320,5 @@ void main()
     if (has_opacity_gradients)
         atGeometry.opacityLogit += opacity_gradients[row];
     showGradient(row, atGeometry);
-    stepGeometry(row, splat, atGeometry);
+    stepGeometry(row, splat, atGeometry, missed);
 }

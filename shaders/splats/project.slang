@@ -2,6 +2,7 @@
 import graphrun;
 import harmonics;
 import projection;
+import random;
 
 uniform Node splats; // supplies the five parameter ports
 uniform Node view;   // supplies camera, width and height: a data set, or its `test` views
@@ -10,10 +11,13 @@ uniform Node view;   // supplies camera, width and height: a data set, or its `t
 [Default("splats.rotations")] [Shape("len(means)")] uniform In<float4> rotations;
 [Default("splats.opacity_logits")] [Shape("len(means)")] uniform In<float> opacity_logits;
 [Default("splats.sh")] [Shape("len(means), 12")] uniform In<float4> sh;
-[Default("view.camera")] [Shape("1")] uniform In<Camera> camera;
+[Default("view.camera")] [Shape("1")] uniform In<Camera> camera; // one of another size is scaled to the next two
 [Default("view.width")] uniform uint width;
 [Default("view.height")] uniform uint height;
 [Default("3")] [Range("0", "3")] uniform uint sh_degree; // the highest degree of harmonics in use
+[Default("0.3")] [Range("1e-4", "100")] uniform float blur; // added to each footprint's variance, in pixels squared
+[Default("0")] [Range("0", "1")] uniform float dropout; // the share of the splats, drawn anew each step, that is left out
+uniform Random random;
 [Default("false")] [SpecializationConstant] const bool antialiased = false; // keep each splat's total opacity under the blur
 
 [Shape("len(means)")] uniform Out<Footprint> footprints; // see shaders/footprint.slang
@@ -45,7 +49,9 @@ void main()
     if (row >= means.rows)
         return;
     Geometry splat = { means[row], log_scales[row], rotations[row], opacity_logits[row] };
-    Footprint footprint = Projection(splat, camera[0], antialiased).footprint();
+    Footprint footprint = Projection(splat, camera[0].resized(uint2(width, height)), antialiased, blur).footprint();
+    if (dropout > 0 && random.fractions(row).x < dropout)
+        footprint = Footprint(float2(0), float2(0), 0, 0, 0, 0);
     footprints[row] = footprint;
     if (has_depth)
         depth[row] = footprint.depth;

@@ -14,6 +14,9 @@ struct Model
 
 uniform Model model;
 
+// Its opacity rounds to 1, as does that of a greater one, whose gradient Adam would take for zero.
+static const float GREATEST_LOGIT = 17;
+
 [Threads("len(model.means)")]
 [numthreads(256, 1, 1)]
 void main()
@@ -23,8 +26,9 @@ void main()
         return;
     means[row] = model.means[row];
     log_scales[row] = model.log_scales[row];
-    rotations[row] = model.rotations[row];
-    opacity_logits[row] = model.opacity_logits[row];
+    // A quaternion of zero is drawn as no rotation, and has no gradient.
+    rotations[row] = any(model.rotations[row] != 0) ? model.rotations[row] : float4(1, 0, 0, 0);
+    opacity_logits[row] = min(model.opacity_logits[row], GREATEST_LOGIT);
     for (uint quad = 0; quad < SH_QUADS; quad++)
         sh[row, quad] = model.sh[row, quad];
 }

@@ -11,6 +11,7 @@ uniform In<uint> order;
 [Range("1e-6", "1e6")] uniform float size;
 
 static const float LEAST_DISTANCE = 1e-5; // points may coincide
+static const float DARKEST = 0.5 / 255;   // a channel at 0 has no gradient
 
 [Threads("len(order)")]
 [numthreads(256, 1, 1)]
@@ -25,5 +26,5 @@ void main()
     rotations[row] = float4(1, 0, 0, 0);
     opacity_logits[row] = log(opacity / (1 - opacity));
     for (uint quad = 0; quad < SH_QUADS; quad++)
-        sh[row, quad] = quad == 0 ? float4((point.colour.rgb - 0.5) / SH_0, 0) : float4(0);
+        sh[row, quad] = quad == 0 ? float4((max(point.colour.rgb, DARKEST) - 0.5) / SH_0, 0) : float4(0);
 }

@@ -77,6 +77,7 @@ static inline void add_case(const adam_case *test)
     add_node("optimizer: {use: fused-adam, forward: project, %s, %s}",
              settings_text(test->settings), test->cadence->yaml);
     capture("project.footprints");
+    capture("project.rgb");
     capture_training_state();
 }
 
@@ -155,6 +156,19 @@ static inline double rate_of(const adam_settings *adam, size_t parameter)
     return rates[group_of(parameter)];
 }
 
+/* A base colour that is clamped at 0, and that is pulled upwards, rises by its rate. */
+static inline double revival(const adam_case *test, size_t step, size_t row, size_t parameter)
+{
+    if (parameter < SH || parameter >= SH + 3)
+        return 0;
+    size_t at = 3 * row + parameter - SH;
+    const float *colours = captured_at("project.rgb", step, (size_t)3 * COUNT);
+    const float *fields = captured_at("project.footprints", step, (size_t)FOOTPRINT_FIELDS * COUNT);
+    bool seen = fields[row * FOOTPRINT_FIELDS + REACH] > 0;
+    double pull = (1 - 0.375 * (double)step) * test->at_colours[at];
+    return seen && colours[at] == 0 && pull < 0 ? test->settings->sh0 : 0;
+}
+
 /* From the kernel's own moments, as Adam would blow up the rounding of a gradient near zero. */
 static inline void check_values(const adam_case *test, size_t step, const training_state *before,
                                 const training_state *after)
@@ -167,7 +181,9 @@ static inline void check_values(const adam_case *test, size_t step, const traini
             double second = after->second_moments[row].at[k] / (1 - pow(adam->beta2, update));
             double change =
                 update > 0 ? rate_of(adam, k) * first / (sqrt(second) + adam->epsilon) : 0;
-            double expected = before->values[row].at[k] - change, actual = after->values[row].at[k];
+            double start =
+                before->values[row].at[k] + (update > 0 ? revival(test, step, row, k) : 0);
+            double expected = start - change, actual = after->values[row].at[k];
             require(fabs(actual - expected) <= 1e-4 * fabs(change) + 0x1p-23 * fabs(expected),
                     "step %zu: parameter %zu of row %zu is %.9g, not %.9g", step, k, row, actual,
                     expected);
