@@ -5,8 +5,10 @@ params:
   out: null            # the results' folder; without it, a new one under runs/
   overwrite: false
   export: null         # beside splats.ply: spz, splat or compressed.ply, or several with commas
-  steps: "if(given(data), 30000, 500)"
+  effort: 1            # trades time for quality, about in proportion
+  steps: "round(effort ** 0.75 * if(given(data), usual_steps, 400))"
   downscale: 1
+  coarse: true         # false trains on every pixel of a photo in every step
   masks: null          # a folder of masks, in which black means ignore, or none; without it, the capture's own
   alpha: transparent   # what a photo's own alpha means: transparent or ignore
   test_every: null     # holds out every Nth view; 0: none; without it, the capture's own split or every 8th
@@ -23,26 +25,39 @@ params:
   checkpoint_every: null  # steps; without it, every three minutes
   max_vram: null       # such as 2G: streams the photos, and then stops growing, to stay within it
   view: false          # serves a page that shows the training
+  usual_steps: 875 * sqrt(scene.views)
+  length: steps / usual_steps                    # a longer run takes more splats, and more pixels a step
+  few_views: "max(1 - scene.views / 250, 0)"     # the fewer the photos, the more is done against overfitting
+  refining: given(model) and splats.trained      # a trained model takes smaller steps
+  pace: "if(refining, 0.25, 1)"
+  settle: "pace * min(2.4 * (1 - step / steps) + 0.04, 1)"  # the rates hold, and then fall
 require:
+  effort > 0: effort must be above 0
   scene.views > 0: no view is left to train on; set test_every=0, or add photos
 nodes:
   scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, alpha: $alpha,
                test_every: $test_every, start: $start, model: $model, spz_axes: $spz_axes}
+  view:       {use: reduce-view, replaces: scene, when: $coarse, view: scene,
+               pixels: "200_000 * max(length, 0.3) ** 0.6 * if(step < 85%, 1, 4)",
+               coarse: "if(refining, 0, clamp((60% - step) / max(45%, 1), 0, 1))"}
   splats:     {use: splats, points: scene.points, model: $model, cloud: scene.points, spz_axes: $spz_axes,
-               frame: scene.frame, max_splats: $max_splats}
+               frame: scene.frame, max_splats: $max_splats, opacity: 0.4, size: 0.4}
   behind:     {use: colour, value: $background, otherwise: optional(splats.background)}
-  project:    {use: project, splats: splats, view: scene, antialiased: $antialiased,
-               sh_degree: "if(given(model) and splats.trained, 3, min(30 * step // steps, 3))"}
+  project:    {use: project, splats: splats, view: scene, antialiased: $antialiased, blur: optional(view.blur),
+               sh_degree: "if(refining, 3, min(50 * step // steps, 3))", dropout: 0.15 * few_views * settle}
   cull:       {use: cull, projected: project}
   sort:       {use: sort, pairs: cull}
   raster-fwd: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}
   loss:       {use: loss, render: raster-fwd.rgb, alpha: raster-fwd.alpha, target: scene.image, view: scene,
-               background: behind, ssim_weight: 0.2}
+               background: behind, ssim_weight: 0.35, l2_weight: 10 * (step / steps) ** 2}
   raster-bwd: {use: raster-bwd, forward: raster-fwd}
-  fused-adam: {use: fused-adam, forward: project, batch: $batch, lazy: true,
-               lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale"}}
-  densify:    {use: densify, optimizer: fused-adam, scale: scene.scale, max_splats: $max_splats,
-               from: 2%, until: 50%, threshold: 2e-4}
+  fused-adam: {use: fused-adam, forward: project, batch: $batch, sparse: true, local: true, small_moments: true,
+               adam: {beta1: 0.8, beta2: 0.99}, sh_decay: 1.2e-3 * few_views * settle,
+               lr: {means: "pace * decay(1e-4, 1e-6) * scene.scale", means_by_size: "pace * decay(0.05, 1e-3)",
+                    scales: 0.026 * settle, rotations: 6e-3 * settle, opacity: 0.055 * settle,
+                    sh0: 4e-3 * settle, sh: 3e-3 * (1 - 0.9 * few_views) * settle}}
+  densify:    {use: grow, optimizer: fused-adam, screen_gradients: optional(raster-bwd.absolute_gradients),
+               views: scene.views, density: length ** 0.6, max_splats: $max_splats}
   results:    {use: results, scene: scene, forward: project, loss: loss.value, psnr: optional(loss.psnr), out: $out,
                overwrite: $overwrite, export: $export, resume: $resume, checkpoint_every: $checkpoint_every,
                background: behind, spz_axes: $spz_axes}

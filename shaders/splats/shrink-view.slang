@@ -1,11 +1,7 @@
 // A view with fewer pixels, for training from coarse to fine. Each is the mean of the area it covers.
 import graphrun;
-import capture;
+import view_grid;
 
-uniform Node view; // a data set
-[Range("1", "64")] uniform float by; // divides the width and the height; may change with the step
-[Default("max(round(view.width / by), 1)")] uniform uint width;
-[Default("max(round(view.height / by), 1)")] uniform uint height;
 [Default("view.transparent")] [SpecializationConstant] const bool transparent = false;
 [Default("view.camera")] [Shape("1")] uniform In<Camera> full_camera;
 [Default("view.image")] uniform In<Rgba8> full_image;
@@ -16,23 +12,18 @@ uniform Node view; // a data set
 [If("transparent")] [Shape("height, ceil_div(width, 4)")] uniform Out<uint> opacity; // a byte for each pixel
 [Connected("opacity")] [SpecializationConstant] const bool has_opacity = false;
 
-float2 pixelSize()
-{
-    return float2(full_image.width, full_image.rows) / float2(width, height);
-}
-
 float4 photoAt(uint x, uint y, bool ofOpacity)
 {
     if (ofOpacity)
         return float4(Rgba8(full_opacity[y, x / 4]).channel(x % 4));
-    Rgba8 colour = full_image[y, x];
+    Rgba8 colour = full_image[y * full_image.width + x];
     return float4(colour.rgb, colour.alpha);
 }
 
 uint4 meanOver(uint2 pixel, bool ofOpacity)
 {
-    float2 size = pixelSize();
-    float2 low = float2(pixel) * size, high = low + size;
+    float2 size = cellSize();
+    float2 low = cellCorner(pixel), high = low + size;
     uint2 end = min(uint2(ceil(high)), uint2(full_image.width, full_image.rows));
     float4 sum = float4(0);
     for (uint y = uint(low.y); y < end.y; y++)
@@ -63,11 +54,6 @@ void main()
             bytes[k] = meanOver(pixel + uint2(k, 0), true).x;
         opacity[pixel.y, pixel.x / 4] = packBytes(bytes);
     }
-    if (threadIndex() == 0) {
-        Camera shrunk = full_camera[0];
-        shrunk.focal /= pixelSize();
-        shrunk.principal /= pixelSize();
-        shrunk.size = uint2(width, height);
-        camera[0] = shrunk;
-    }
+    if (threadIndex() == 0)
+        camera[0] = reducedCamera(full_camera[0]);
 }
