@@ -2,4 +2,4 @@
 version: 1
 extends: train.yaml
 params:
-  effort: 0.36
+  effort: 1 / 3

@@ -10,7 +10,8 @@ params:
   depth_bits: "min(32 - ceil(log2(tile_count + 1)), 28)"
 nodes:
   count: {use: cull-count, footprints: $footprints, size: [$width, $height]}
-  scan:  {use: scan-rows, values: count.totals, estimate: "min(8 * len(footprints), 2 ** 24)"}
+  scan:  {use: scan-rows, values: count.totals,
+          estimate: "min(max(8 * len(footprints), min(2 * width * height, 2 ** 21)), 2 ** 24)"}
   list:  {use: cull-list, footprints: $footprints, offsets: count.offsets, block_offsets: scan.offsets,
           total: scan.totals, size: [$width, $height], depth_bits: $depth_bits}
 outputs:

@@ -32,6 +32,15 @@ void main()
 {
     uint2 size = uint2(render.width, render.rows);
     uint channel = ownChannel();
+    // Loaded ahead, so that the blur hides their wait.
+    Rgba8 photos[THREAD_PIXELS] = {};
+    float values[THREAD_PIXELS] = {};
+    [ForceUnroll]
+    for (uint k = 0; k < THREAD_PIXELS; k++) {
+        uint2 pixel = min(ownPixel(k), size - 1);
+        photos[k] = target[pixel.y * size.x + pixel.x];
+        values[k] = render.component(pixel.y * size.x + pixel.x, channel);
+    }
     float4 own[THREAD_PIXELS];
     float4 shares[THREAD_PIXELS] = blur(Partials(channel), size, own);
 
@@ -43,8 +52,8 @@ void main()
         uint2 pixel = ownPixel(k);
         if (all(pixel < size)) {
             uint index = pixel.y * size.x + pixel.x;
-            Rgba8 photo = target[index];
-            float x = photo.alpha * render.component(index, channel);
+            Rgba8 photo = photos[k];
+            float x = photo.alpha * values[k];
             float y = photo.alpha * photo.channel(channel);
             float similarity = dot(shares[k].xyz, float3(1, 2 * x, y));
             gradient.add(3 * index + channel,
