@@ -28,7 +28,7 @@ params:
   # The schedules, which docs/training.md explains.
   usual_steps: 875 * sqrt(scene.views)
   length: steps / usual_steps
-  few_views: "max(1 - scene.views / 250, 0)"  # the fewer the photos, the more is done against overfitting
+  few_views: "clamp(1 - scene.views / 250, 0, 2 / 3)"  # the fewer the photos, the more is done against overfitting
   capacity: "(length / max(length, 1) ** min(1.5 * few_views, 1)) ** 0.6"
   refining: given(model) and splats.trained
   pace: "if(refining, 0.25, 1) * (1 - 0.35 * few_views) / max(length, 1) ** (0.25 + 0.75 * few_views)"
