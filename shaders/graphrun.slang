@@ -27,6 +27,11 @@ public struct ColumnAttribute { string table; string moved; };
 [__AttributeUsage(_AttributeTargets.Var)]
 public struct InterleavedAttribute {};
 
+// On an input: the kernel reads each element about once, or only a few. An item that lies in the
+// host's memory is then read there, and not first copied whole.
+[__AttributeUsage(_AttributeTargets.Var)]
+public struct ReadOnceAttribute {};
+
 // A first guess at a count that sizes other buffers. A low guess costs a replay, nothing more.
 [__AttributeUsage(_AttributeTargets.Var)]
 public struct EstimateAttribute { string count; };

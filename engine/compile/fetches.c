@@ -1,8 +1,20 @@
-/* Streamed items lie in the host's memory. Kernels read a transient copy, which an op of its own
- * makes alongside whatever runs before them. */
+/* Streamed items lie in the host's memory, and large sets go there when the device's runs out.
+ * Kernels read a transient copy, which an op of its own makes alongside whatever runs before
+ * them. */
 #include "compile/graph.h"
 
 #include <string.h>
+
+/* Moving a smaller set frees little. A copy within the device costs next to nothing. */
+enum { LARGE_SET_BYTES = 64 << 20 };
+
+static bool may_lie_on_host(const struct item_set *set)
+{
+    uint64_t bytes = 0;
+    for (uint32_t item = 0; item < set->items.count && bytes < LARGE_SET_BYTES; item++)
+        bytes += gr_item_bytes(set, item);
+    return set->items.streamed || (set->items.count > 1 && bytes >= LARGE_SET_BYTES);
+}
 
 static struct binding *port_of(const struct op *fetch, const char *name)
 {
@@ -42,7 +54,8 @@ void gr_insert_fetches(struct gr_graph *graph)
     EACH (struct op, op, graph->ops) {
         EACH (struct binding, binding, op->bindings) {
             struct buffer *items = binding->buffer;
-            if (op->kind != OP_DISPATCH || !items || !items->items || !items->items->items.streamed)
+            if (op->kind != OP_DISPATCH || !items || !items->items || binding->field->reads_once ||
+                !may_lie_on_host(items->items))
                 continue;
             struct op *fetch = find_fetch(&fetches, items, op->timing);
             if (fetch) {

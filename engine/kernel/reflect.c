@@ -151,6 +151,7 @@ static bool reflect_port(const struct reflector *reflector, const struct doc *va
     field->with = attribute(reflector, variable, "With", 0, field->place);
     field->gradient_of = attribute(reflector, variable, "GradientOf", 0, field->place);
     field->interleaved = find_named(variable, "userAttribs", "Interleaved");
+    field->reads_once = find_named(variable, "userAttribs", "ReadOnce");
     field->any_floats = find_named(variable, "userAttribs", "AnyFloats");
     field->optional = field->condition;
     if (field->any_floats && !gr_same(field->type.name, "float"))

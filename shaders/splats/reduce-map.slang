@@ -3,7 +3,7 @@
 import graphrun;
 import view_grid;
 
-uniform In<float> full_map;
+[ReadOnce] uniform In<float> full_map;
 [Shape("height, width")] uniform Out<float> map;
 
 [Threads("width * height")]

@@ -4,7 +4,7 @@ import view_grid;
 
 [Default("view.transparent")] [SpecializationConstant] const bool transparent = false;
 [Default("view.camera")] [Shape("1")] uniform In<Camera> full_camera;
-[Default("view.image")] uniform In<Rgba8> full_image;
+[Default("view.image")] [ReadOnce] uniform In<Rgba8> full_image;
 [If("transparent")] [Default("view.opacity")] uniform In<uint> full_opacity;
 
 [Shape("1")] uniform Out<Camera> camera;
