@@ -6,7 +6,7 @@ params:
   overwrite: false
   export: null         # beside splats.ply: spz, splat or compressed.ply, or several with commas
   effort: 1            # trades time for quality, about in proportion
-  steps: "round(effort ** 0.75 * if(given(data), usual_steps, 400))"
+  steps: "round(effort ** 0.75 * if(given(data), pacing.usual_steps, 400))"
   downscale: 1
   coarse: true         # false trains on every pixel of a photo in every step
   masks: null          # a folder of masks, in which black means ignore, or none; without it, the capture's own
@@ -25,30 +25,19 @@ params:
   checkpoint_every: null  # steps; without it, every three minutes
   max_vram: null       # such as 2G: streams the photos, and then stops growing, to stay within it
   view: false          # serves a page that shows the training
-  # The schedules, which docs/training.md explains.
-  usual_steps: 875 * sqrt(scene.views)
-  length: steps / usual_steps
-  few_views: "clamp(1 - scene.views / 250, 0, 2 / 3)"  # the fewer the photos, the more is done against overfitting
-  capacity: "(length / max(length, 1) ** min(1.5 * few_views, 1)) ** 0.6"
-  refining: given(model) and splats.trained
-  pace: "if(refining, 0.25, 1) * (1 - 0.35 * few_views) / max(length, 1) ** (0.25 + 0.75 * few_views)"
-  settle: "min(2.4 * (1 - step / steps) + 0.04, 1)"  # holds for 60% of the steps, and then falls
-  rate: pace * settle
 require:
   effort > 0: effort must be above 0
   scene.views > 0: no view is left to train on; set test_every=0, or add photos
 nodes:
   scene:      {use: dataset, path: $data, downscale: $downscale, masks: $masks, alpha: $alpha,
                test_every: $test_every, start: $start, model: $model, spz_axes: $spz_axes}
-  view:       {use: reduce-view, replaces: scene, when: $coarse, view: scene,
-               pixels: "200_000 * max(capacity, 0.5) * if(step < 85%, 1, 4)",
-               coarse: "if(refining, 0, clamp((60% - step) / max(45%, 1), 0, 1))"}
+  pacing:     {use: pacing, views: scene.views, model: $model, trained: optional(splats.trained)}
+  view:       {use: reduce-view, replaces: scene, when: $coarse, view: scene, pixels: pacing.pixels, coarse: pacing.coarse}
   splats:     {use: splats, points: scene.points, model: $model, cloud: scene.points, spz_axes: $spz_axes,
                frame: scene.frame, max_splats: $max_splats, opacity: 0.4, size: 0.4}
   behind:     {use: colour, value: $background, otherwise: optional(splats.background)}
   project:    {use: project, splats: splats, view: scene, antialiased: $antialiased, blur: optional(view.blur),
-               sh_degree: "if(refining, 3, min(50 * step // steps, 3))",
-               dropout: "min(0.38 * few_views * length ** 0.4, 0.5) * settle"}
+               sh_degree: pacing.sh_degree, dropout: pacing.dropout}
   cull:       {use: cull, projected: project}
   sort:       {use: sort, pairs: cull}
   raster-fwd: {use: raster-fwd, tiles: sort, features: {rgb: project.rgb}}
@@ -56,12 +45,12 @@ nodes:
                background: behind, ssim_weight: 0.35, l2_weight: 10 * (step / steps) ** 2}
   raster-bwd: {use: raster-bwd, forward: raster-fwd}
   fused-adam: {use: fused-adam, forward: project, batch: $batch, sparse: true, local: true, small_moments: true,
-               adam: {beta1: 0.7, beta2: 0.99}, sh_decay: 1.2e-3 * few_views * rate,
-               lr: {means: "pace * decay(1e-4, 1e-6) * scene.scale", means_by_size: "pace * decay(0.05, 1e-3)",
-                    scales: 0.026 * rate, rotations: 6e-3 * rate, opacity: 0.055 * rate,
-                    sh0: 4e-3 * rate, sh: 3e-3 * (1 - 0.8 * few_views) * rate}}
+               adam: {beta1: 0.7, beta2: 0.99}, sh_decay: pacing.sh_decay,
+               lr: {means: "pacing.pace * decay(1e-4, 1e-6) * scene.scale", means_by_size: "pacing.pace * decay(0.05, 1e-3)",
+                    scales: 0.026 * pacing.rate, rotations: 6e-3 * pacing.rate, opacity: 0.055 * pacing.rate,
+                    sh0: 4e-3 * pacing.rate, sh: 3e-3 * pacing.sh_rate}}
   densify:    {use: grow, optimizer: fused-adam, screen_gradients: optional(raster-bwd.absolute_gradients),
-               views: scene.views, density: capacity * (1 - 0.5 * few_views), max_splats: $max_splats}
+               views: scene.views, density: pacing.density, max_splats: $max_splats}
   results:    {use: results, scene: scene, forward: project, loss: loss.value, psnr: optional(loss.psnr), out: $out,
                overwrite: $overwrite, export: $export, resume: $resume, checkpoint_every: $checkpoint_every,
                background: behind, spz_axes: $spz_axes}
