@@ -18,7 +18,8 @@ params:
 require:
   either(test_every, 1) >= 1: test_every must be at least 1, or there is nothing to render
 nodes:
-  scene:  {use: dataset, path: $data, downscale: $downscale, test_every: $test_every, photos: false}
+  scene:  {use: dataset, path: $data, downscale: $downscale, test_every: $test_every, photos: false,
+           model: $model, spz_axes: $spz_axes}
   splats: {use: read-splats, path: $model, spz_axes: $spz_axes, frame: scene.frame}
   behind: {use: colour, value: $background, otherwise: optional(splats.background)}
   folder: {use: output-folder, path: $out, label: "${scene.label}-renders", overwrite: $overwrite, save_graph: false}

@@ -1,4 +1,5 @@
 /* The `write-depth` node. */
+#include "folder/named_folder.h"
 #include "formats/file.h"
 #include "formats/npy.h"
 #include "formats/render_name.h"
@@ -25,6 +26,11 @@ static gr_status open_writer(gr_host *host, void *state)
     return GR_OK;
 }
 
+static gr_status start_writer(gr_host *host, void *state)
+{
+    return named_folder_start(host, state, ".npy");
+}
+
 static gr_status write_file(gr_host *host, const void *state, const char *path)
 {
     (void)state;
@@ -47,7 +53,6 @@ static gr_status write_file(gr_host *host, const void *state, const char *path)
 
 static gr_status write_depth(gr_host *host, void *state)
 {
-    (void)state;
     gr_array depth = gr_host_array(host, "depth");
     gr_array alpha = gr_host_array(host, "alpha");
     gr_array name = gr_host_array(host, "name");
@@ -63,11 +68,16 @@ static gr_status write_depth(gr_host *host, void *state)
     char *path = picture ? report_format(&report, "%s/%.*s.npy", gr_host_text(host, "folder"),
                                          (int)path_stem_length(picture), picture)
                          : NULL;
-    gr_status status = path ? gr_host_write_later(host, path, write_file)
+    gr_status status = path ? named_folder_write(host, state, path, write_file)
                             : node_fail(host, GR_BAD_INPUT, "name", &report);
     free(picture);
     free(path);
     return status;
+}
+
+static void close_writer(void *state)
+{
+    named_folder_close(state);
 }
 
 static const gr_field fields[] = {
@@ -88,6 +98,9 @@ const gr_host_node write_depth_node = {
     .name = "write-depth",
     .doc = "Writes a rendered depth map as a NumPy array named after its view.",
     .fields = fields,
+    .state_size = sizeof(named_folder),
     .open = open_writer,
+    .start = start_writer,
     .run = write_depth,
+    .close = close_writer,
 };

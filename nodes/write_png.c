@@ -1,4 +1,5 @@
 /* The `write-png` node. */
+#include "folder/named_folder.h"
 #include "formats/image.h"
 #include "formats/render_name.h"
 #include "node_support.h"
@@ -16,6 +17,7 @@ typedef struct written_view {
 typedef struct png_state {
     written_view *views;
     size_t count;
+    named_folder folder;
 } png_state;
 
 static gr_status open_writer(gr_host *host, void *state)
@@ -23,6 +25,11 @@ static gr_status open_writer(gr_host *host, void *state)
     (void)state;
     const char *folder = NULL;
     return node_output_folder(host, "folder", &folder) ? GR_OK : GR_BAD_INPUT;
+}
+
+static gr_status start_writer(gr_host *host, void *state)
+{
+    return named_folder_start(host, &((png_state *)state)->folder, ".png");
 }
 
 static bool add_view(png_state *state, const char *folder, const char *name, io_report *report)
@@ -106,7 +113,7 @@ static gr_status write_png(gr_host *host, void *state)
     const char *path = path_for(state, gr_host_text(host, "folder"), name.data, &report);
     if (!path)
         return node_fail(host, GR_BAD_INPUT, "name", &report);
-    return gr_host_write_later(host, path, write_file);
+    return named_folder_write(host, &((png_state *)state)->folder, path, write_file);
 }
 
 static void close_writer(void *context)
@@ -117,6 +124,7 @@ static void close_writer(void *context)
         free(state->views[i].path);
     }
     free(state->views);
+    named_folder_close(&state->folder);
 }
 
 static const gr_field fields[] = {
@@ -134,6 +142,7 @@ const gr_host_node write_png_node = {
     .fields = fields,
     .state_size = sizeof(png_state),
     .open = open_writer,
+    .start = start_writer,
     .run = write_png,
     .close = close_writer,
 };

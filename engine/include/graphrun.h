@@ -202,13 +202,17 @@ void gr_host_will_use(gr_host *host, const char *path, gr_path_use use);
 /* From `start` on and on any thread, before writing a file: makes it one of the run's results if it
  * lies in their folder. A refusal has been reported. gr_host_write_later does this by itself. */
 gr_status gr_host_claim_file(gr_host *host, const char *path);
+/* From `start` on: whether the path lies in the results' folder, whose node then guards it. */
+bool gr_host_is_kept(const gr_host *host, const char *path);
 
-/* The other side of those two, for a node that looks after a folder. Each reports its own error. */
+/* The other side of those three, for a node that looks after a folder. Each reports its own error.
+ */
 typedef struct gr_folder_keeper {
     /* For each gr_host_will_use, once the graph has loaded. */
     gr_status (*expect)(gr_host *host, void *state, const char *path, gr_path_use use);
     gr_status (*admit)(gr_host *host, void *state, const char *path); /* for each claim */
     gr_status (*conclude)(gr_host *host, void *state); /* after every `finish`, and run.json */
+    bool (*holds)(const void *state, const char *path);
 } gr_folder_keeper;
 
 void gr_host_keep_folder(gr_host *host,

@@ -4,7 +4,7 @@
 
 void gr_host_keep_folder(gr_host *host, const gr_folder_keeper *keeper)
 {
-    if (host->opening && keeper->expect && keeper->admit && keeper->conclude)
+    if (host->opening && keeper->expect && keeper->admit && keeper->conclude && keeper->holds)
         host->node->keeper = keeper;
     else
         gr_host_fail(host, GR_FAILED, NULL,
@@ -56,6 +56,14 @@ gr_status gr_host_claim_file(gr_host *host, const char *path)
     if (status != GR_OK)
         host->status = status;
     return status;
+}
+
+bool gr_host_is_kept(const gr_host *host, const char *path)
+{
+    EACH (const struct host_node, node, host->node->graph->hosts)
+        if (node->keeper && node->keeper->holds(node->state, path))
+            return true;
+    return false;
 }
 
 gr_status gr_conclude_folders(struct gr_graph *graph)

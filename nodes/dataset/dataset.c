@@ -167,7 +167,8 @@ static gr_status start_with_model(gr_host *host, dataset_state *state, start_par
     io_report report = node_report(host);
     start_model model;
     gr_status status = GR_OK;
-    if (!start_model_read(path, &options, trusted, &state->capture, &model, &report)) {
+    model_use use = trusted ? MODEL_TRUSTED : photos ? MODEL_TRAINED : MODEL_RENDERED;
+    if (!start_model_read(path, &options, use, &state->capture, &model, &report)) {
         status = node_fail(host, GR_BAD_INPUT, "model", &report);
     } else if (model.is_cloud || !state->capture.point_count) {
         params.kind = START_POINTS;

@@ -219,6 +219,13 @@ void frame_follow_views(scene_capture *capture, seen_depths *depths)
     }
 }
 
+void frame_reach_views(scene_capture *capture, seen_depths *depths)
+{
+    double usual = quantile(depths->usual, depths->count, 0.5);
+    if (!capture->has_focus && least_usual_depth * usual > capture->frame.unit)
+        capture->frame.unit = usual;
+}
+
 double frame_camera_spacing(const scene_capture *capture)
 {
     double gaps[SPACING_VIEWS];

@@ -3,6 +3,7 @@
 
 #include "dataset/companion.h"
 #include "dataset/photos.h"
+#include "folder/paths.h"
 #include "formats/file.h"
 
 #include <stdlib.h>
@@ -25,7 +26,8 @@ typedef struct mask_naming {
 
 /* Those come first that are least likely to be something else. */
 static const mask_naming namings[] = {{true, ".mask"},  {false, ".mask"}, {true, "_mask"},
-                                      {false, "_mask"}, {true, ""},       {false, ""}};
+                                      {false, "_mask"}, {false, "-mask"}, {true, ""},
+                                      {false, ""}};
 
 /* The same for every path to one file. */
 typedef struct file_identity {
@@ -61,7 +63,8 @@ static bool stem_ends_with(const char *name, const char *mark)
 bool mask_is_marked(const char *name)
 {
     return stem_ends_with(name, ".mask") || stem_ends_with(name, "_mask") ||
-           stem_ends_with(name, ".alpha") ||
+           stem_ends_with(name, "-mask") || stem_ends_with(name, ".alpha") ||
+           strncasecmp(name, "mask_", strlen("mask_")) == 0 ||
            strncasecmp(name, exclusion_prefix, strlen(exclusion_prefix)) == 0;
 }
 
@@ -160,7 +163,8 @@ static bool find_by_name(mask_search *search, const char *folder, const char *na
         if ((*namings[i].mark || !among_photos) &&
             !find_named(search, folder, name, "", namings[i], &view->mask_path))
             return false;
-    return find_named(search, folder, name, exclusion_prefix, (mask_naming){false, ""},
+    return find_named(search, folder, name, "mask_", (mask_naming){false, ""}, &view->mask_path) &&
+           find_named(search, folder, name, exclusion_prefix, (mask_naming){false, ""},
                       &view->exclusion_path);
 }
 
@@ -318,6 +322,34 @@ static bool find_listed(mask_search *search)
     return true;
 }
 
+static bool refuse_if_picture(void *context, const char *name, io_report *report)
+{
+    static const char *const unread[] = {".bmp", ".exr", ".pbm", ".pgm", ".ppm", NULL};
+    const mask_search *search = context;
+    const char *const *lists[] = {photo_extensions, unread};
+    for (size_t i = 0; i < 2 && *base_name(name) != '.'; i++)
+        for (const char *const *extension = lists[i]; *extension; extension++)
+            if (strcasecmp(name + path_stem_length(name), *extension) == 0)
+                return FAIL(report,
+                            "%s/%s seems to be a mask, but %s; to go without masks, give "
+                            "masks=none",
+                            search->photos.params->folder, name,
+                            i ? "its format is not read. Convert the masks to PNG"
+                              : "none there is named after a view. Give each its photo's name");
+    return true;
+}
+
+/* Masks that no view takes would be ignored in silence. */
+static bool refuse_unused(mask_search *search)
+{
+    static const char *const folders[] = {"masks", "mask", "Masks", "Mask"};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
+        if (!folder_visit(search->photos.params->folder, folders[i], true, refuse_if_picture,
+                          search, search->report))
+            return false;
+    return true;
+}
+
 static bool find_unasked(mask_search *search)
 {
     scene_capture *capture = search->capture;
@@ -342,9 +374,8 @@ static bool find_unasked(mask_search *search)
     else if (ok && missing.count && count < capture->view_count)
         report_warning(report, "%zu of the masks that the frames name cannot be found, such as %s",
                        missing.count, missing.first);
-    else if (ok && !count && photo_count(usual, PHOTO_DEEPEST_FOLDER))
-        report_warning(report, "no picture in %s is named after a view such as %s, so none is used",
-                       usual, capture->views->name);
+    else if (ok && !count)
+        ok = refuse_unused(search);
     if (ok && count)
         report_note(report, "%zu of %zu views have a mask, such as %s; masks=none turns them off",
                     count, capture->view_count, example);

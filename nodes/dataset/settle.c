@@ -60,6 +60,7 @@ bool settle_capture(const capture_params *params, scene_capture *capture, io_rep
     if ((changed && !fit_frame(capture, report)) || !find_strays(params, capture, report) ||
         !seen_depths_measure(capture, &depths, report))
         return false;
+    frame_reach_views(capture, &depths);
     if (!depths.count && !capture->has_focus)
         guess_depths(capture, !params->photos_optional, &depths);
     frame_follow_views(capture, &depths);

@@ -5,6 +5,7 @@
 #include "formats/file.h"
 #include "formats/transforms.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,10 +60,33 @@ static const char *lacking_extension(const char *path, const capture_view *view)
     return found + strlen(name) == view->photo_path + stem ? view->photo_path + stem : "";
 }
 
+/* Without w and h, only a principal point in the photo's far corner, or beyond, shows that the
+ * photo was reduced. Sets the view's size to the one that the intrinsics are for. */
+static bool undo_reduction(const transforms_source *source, const transforms_lens *lens,
+                           capture_view *view)
+{
+    double across = 2 * lens->principal[0] / view->size[0];
+    double down = 2 * lens->principal[1] / view->size[1];
+    if (!(across > 1.8 && down > 1.8) || source->params->trust_poses)
+        return true;
+    double factor = round(across);
+    if (factor > 16 || fabs(across / factor - 1) > 0.08 || fabs(down / factor - 1) > 0.08)
+        return FAIL(source->report,
+                    "%s: cx and cy are for a larger picture than %s. Add that one's size as w and "
+                    "h, or give scene.trust_poses=true if the photos were cut out so",
+                    source->photos.cameras_path, view->photo_path);
+    for (size_t axis = 0; axis < 2; axis++)
+        view->size[axis] *= (uint32_t)factor;
+    return true;
+}
+
 static bool set_camera(transforms_source *source, const transforms_frame *frame, capture_view *view)
 {
     for (size_t axis = 0; axis < 2 && frame->lens.size[0] > 0; axis++)
         view->size[axis] = (uint32_t)frame->lens.size[axis];
+    if (frame->lens.size[0] == 0 && !source->params->first_revision &&
+        !undo_reduction(source, &frame->lens, view))
+        return false;
     memcpy(view->rotation, frame->rotation, sizeof view->rotation);
     memcpy(view->position, frame->position, sizeof view->position);
     view->distortion = frame->distortion;

@@ -67,21 +67,22 @@ static bool read_points(const char *path, splat_read_options options, start_mode
     return ok;
 }
 
-bool start_model_read(const char *path, const splat_read_options *options, bool trusted,
+bool start_model_read(const char *path, const splat_read_options *options, model_use use,
                       const scene_capture *capture, start_model *model, io_report *report)
 {
     *model = (start_model){.capture = *capture};
     model->capture.points = NULL;
     model->capture.points_are_guessed = model->capture.points_are_unseen = false;
     model->capture.point_colours = COLOURS_ALL;
-    bool misplaced = false;
+    points_place place = POINTS_MAY_FIT;
     if (!read_points(path, *options, model, report) ||
-        !audit_other_points(&model->capture, &misplaced, report))
+        !audit_other_points(&model->capture, &place, report))
         return false;
-    return trusted || !misplaced ||
+    return use == MODEL_TRUSTED || place == POINTS_MAY_FIT ||
+           (use == MODEL_RENDERED && (place == POINTS_SCATTERED || capture->is_sample)) ||
            FAIL(report,
                 "%s does not lie on what the photos show. It may be in other coordinates than the "
                 "poses, as trainers and scanners choose their own; move it into the capture's, or "
-                "give scene.trust_model=true to start from it all the same%s",
+                "give scene.trust_model=true to use it all the same%s",
                 path, model->is_spz ? ". If it is upside down, give spz_axes=rdf" : "");
 }

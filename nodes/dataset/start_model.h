@@ -1,4 +1,4 @@
-/* A model that training starts from, held against the capture like the capture's own points. */
+/* A model that is trained or rendered, held against the capture like the capture's own points. */
 #ifndef DATASET_START_MODEL_H
 #define DATASET_START_MODEL_H
 
@@ -11,8 +11,11 @@ typedef struct start_model {
     bool is_spz;
 } start_model;
 
-/* Refuses a model that does not lie on what the photos show, unless it is `trusted`. */
-bool start_model_read(const char *path, const splat_read_options *options, bool trusted,
+typedef enum model_use { MODEL_TRAINED, MODEL_RENDERED, MODEL_TRUSTED } model_use;
+
+/* Refuses a model that does not lie on what the photos show. One that is only rendered may be a
+ * poor one, but not a scene in other coordinates. */
+bool start_model_read(const char *path, const splat_read_options *options, model_use use,
                       const scene_capture *capture, start_model *model, io_report *report);
 
 #endif

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum { SIDE = 5, TAPS = SIDE * SIDE, MOST_DEPTHS = 512, PEAK_DEPTHS = 3 };
-enum { SAME_COLOUR = 24 }; /* in levels, which leaves room for another exposure */
+enum { SAME_COLOUR = 24 }; /* in levels */
 
 static const float TAP_SPACING = 1.5F;
 static const float LEAST_CONTRAST = 3; /* the deviation of a patch's levels */
@@ -14,6 +14,7 @@ static const float LEAST_CONTRAST = 3; /* the deviation of a patch's levels */
 static const float LEAST_INVERSE_DEPTH = 0.02F, GREATEST_INVERSE_DEPTH = 4;
 /* In radians, between the rays to the subject: less tells little, and more distorts the patches. */
 static const float LEAST_ANGLE = 0.02F, BEST_ANGLE = 0.14F, GREATEST_ANGLE = 0.7F;
+static const float EASY_UNFITNESS = 0.9F; /* up to about 14 degrees round the subject */
 /* Costs are one minus the normalised cross-correlation. */
 static const float PROMISING_COST = 0.4F, GREATEST_COST = 0.2F, NO_MATCH = 2, CLEAR_LEAD = 1.5F;
 
@@ -121,6 +122,8 @@ static bool read_view(const scene_capture *capture, const thumbnail_store *store
     for (size_t i = 0; ok && i < pixels; i++) {
         const uint8_t *rgba = view->photo.pixels + 4 * i;
         view->grey[i] = rgba[3] < 128 ? NAN : (float)(rgba[0] + 2 * rgba[1] + rgba[2]) / 4;
+        for (size_t channel = 0; channel < 3; channel++)
+            view->means[channel] += (rgba[channel] + 1.0) / (double)pixels;
     }
     return ok;
 }
@@ -161,6 +164,29 @@ void stereo_close(stereo_group *group)
     free_view(&group->reference);
     for (size_t i = 0; i < STEREO_PARTNERS; i++)
         free_view(&group->partners[i]);
+}
+
+/* Noise differs as much from one pixel to the next as across a patch. */
+static bool has_structure(const stereo_view *view)
+{
+    double next = 0, across = 0;
+    for (size_t i = SIDE; i < (size_t)view->photo.width * view->photo.height; i++) {
+        float a = view->grey[i] - view->grey[i - 1], b = view->grey[i] - view->grey[i - SIDE];
+        if (!isnan(a + b)) {
+            next += a * a;
+            across += b * b;
+        }
+    }
+    return across > 2 * next;
+}
+
+bool stereo_is_easy(const stereo_group *group)
+{
+    const splat_camera *own = &group->reference.camera;
+    size_t close = 0;
+    for (size_t i = 0; i < group->partner_count; i++)
+        close += unfitness(own, own->forward, &group->partners[i].camera) < EASY_UNFITNESS;
+    return close >= 2 && has_structure(&group->reference);
 }
 
 /* ---- Matching ---- */
@@ -328,7 +354,9 @@ static float find_inverse_depth(const stereo_group *group, const double place[2]
     return read_reference(group, place, wanted, ray) ? sweep(group, ray, wanted) : 0;
 }
 
-static bool has_colour(const sweep_line *line, float inverse_depth, const uint8_t wanted[4])
+/* As it is, or at the reference's exposure and white balance. */
+static bool has_colour(const sweep_line *line, float inverse_depth, const stereo_view *reference,
+                       const uint8_t wanted[4])
 {
     double place[2], w = line->far[2] + inverse_depth * line->epipole[2];
     for (size_t axis = 0; axis < 2; axis++) {
@@ -338,10 +366,13 @@ static bool has_colour(const sweep_line *line, float inverse_depth, const uint8_
     }
     uint8_t found[4];
     image_sample(&line->view->photo, place, found);
-    for (size_t channel = 0; channel < 3; channel++)
-        if (abs(found[channel] - wanted[channel]) > SAME_COLOUR)
-            return false;
-    return true;
+    bool same = true, same_if_exposed = true;
+    for (size_t channel = 0; channel < 3; channel++) {
+        double gain = reference->means[channel] / line->view->means[channel];
+        same &= abs(found[channel] - wanted[channel]) <= SAME_COLOUR;
+        same_if_exposed &= fabs(gain * found[channel] - wanted[channel]) <= SAME_COLOUR;
+    }
+    return same || same_if_exposed;
 }
 
 double stereo_depth(const stereo_group *group, const double place[2])
@@ -357,7 +388,7 @@ double stereo_depth(const stereo_group *group, const double place[2])
     size_t alike = 0;
     for (size_t i = 0; i < group->partner_count; i++) {
         sweep_line line = line_in(&group->partners[i], camera, ray);
-        alike += has_colour(&line, inverse_depth, colour);
+        alike += has_colour(&line, inverse_depth, &group->reference, colour);
     }
     return alike >= 2 ? 1 / inverse_depth : 0;
 }

@@ -11,7 +11,8 @@ enum { STEREO_PARTNERS = 3 };
 typedef struct stereo_view {
     splat_camera camera;
     rgba_image photo;
-    float *grey; /* NaN where it is masked */
+    float *grey;     /* NaN where it is masked */
+    double means[3]; /* of its levels */
 } stereo_view;
 
 typedef struct stereo_group {
@@ -24,6 +25,10 @@ typedef struct stereo_group {
 bool stereo_open(const scene_capture *capture, const thumbnail_store *store, size_t reference,
                  const size_t *views, size_t view_count, stereo_group *group, io_report *report);
 void stereo_close(stereo_group *group);
+
+/* Whether right poses would surely give matches: two partners stand close by, and the reference
+ * shows more than noise. */
+bool stereo_is_easy(const stereo_group *group);
 
 /* `place` runs from 0 to 1 across the reference. False where the patch is plain or masked. */
 bool stereo_has_texture(const stereo_group *group, const double place[2]);

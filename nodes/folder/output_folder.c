@@ -102,7 +102,13 @@ static gr_status conclude(gr_host *host, void *context)
     return GR_OK;
 }
 
-static const gr_folder_keeper keeper = {expect_path, admit_file, conclude};
+static bool holds(const void *context, const char *path)
+{
+    const char *folder = ((const folder_state *)context)->folder;
+    return strcmp(path, folder) == 0 || name_as_written((char[PATH_MAX]){0}, folder, path);
+}
+
+static const gr_folder_keeper keeper = {expect_path, admit_file, conclude, holds};
 
 /* The saved graph says what to compute. Run again, it must not touch this folder. */
 static void keep_run_here(gr_host *host, const results_folder *results, gr_run_folder run)

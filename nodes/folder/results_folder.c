@@ -51,6 +51,11 @@ static bool refuse_results(const results_folder *folder, bool resumable, io_repo
     const char *example = ledger_find(&folder->found, FILES);
     for (size_t i = CHIEF_COUNT; i-- > 0;)
         example = ledger_kind(&folder->found, CHIEF[i]) ? CHIEF[i] : example;
+    if (!folder->saves_graph && ledger_kind(&folder->found, "run.json"))
+        return FAIL(report,
+                    "%s already holds results (%s); choose another folder, or pass overwrite=true, "
+                    "which keeps that run's results but for those that this one writes anew",
+                    folder->path, example);
     return FAIL(report,
                 "%s already holds results (%s); choose another folder, or pass %s"
                 "overwrite=true to replace them",
@@ -177,9 +182,14 @@ static bool note_contents(void *context, const char *name, io_report *report)
  * names. One of results stays that when the user adds to it. */
 bool results_expect_folder(results_folder *folder, const char *path, io_report *report)
 {
-    char name[PATH_MAX], inner[PATH_MAX];
+    char name[PATH_MAX] = "", inner[PATH_MAX];
     struct contents contents = {.results = &folder->found};
-    if (!name_as_written(name, folder->work, path) || !*name || adopts_files(folder))
+    bool in_work = strcmp(path, folder->work) == 0 || name_as_written(name, folder->work, path);
+    if (!in_work && strcmp(path, folder->path) != 0 && !name_as_written(name, folder->path, path))
+        return true;
+    if (!in_work && !ledger_set(&folder->filled, name, RESULT_OF_RUN, report))
+        return false;
+    if (!*name || adopts_files(folder))
         return true;
     if (!folder_exists(path_in(inner, folder->path, name)))
         return check_name(folder, name, report);
@@ -247,12 +257,35 @@ static result_kind usual_kind(const results_folder *folder)
     return folder->saves_graph ? RESULT_OF_RUN : RESULT_OF_JOB;
 }
 
+static bool lies_within(const ledger *folders, const char *name)
+{
+    void *cursor = NULL;
+    for (const char *above = NULL; (above = ledger_next(folders, &cursor));)
+        if (name_is_within(name, above))
+            return true;
+    return false;
+}
+
+/* A file in a folder that the run fills by its name joins the old results at once. */
+static bool admit_outside_work(results_folder *folder, const char *path, io_report *report)
+{
+    char name[PATH_MAX];
+    if (!folder->started || !name_as_written(name, folder->path, path) ||
+        !(ledger_kind(&folder->filled, "") || lies_within(&folder->filled, name)))
+        return spare(folder, path, report);
+    return check_name(folder, name, report) &&
+           (ledger_kind(&folder->found, name) ||
+            (ledger_set(&folder->found, name, usual_kind(folder), report) &&
+             ledger_append(folder->path, name, usual_kind(folder), report))) &&
+           ledger_set(&folder->spared, name, RESULT_OF_RUN, report);
+}
+
 bool results_admit(results_folder *folder, const char *path, bool stopped, io_report *report)
 {
     char name[PATH_MAX];
     pthread_mutex_lock(&folder->mutex);
     bool inside = folder->started && name_as_written(name, folder->work, path) && *name;
-    bool ok = inside ? check_name(folder, name, report) : spare(folder, path, report);
+    bool ok = inside ? check_name(folder, name, report) : admit_outside_work(folder, path, report);
     folder->recorded |= inside && strcmp(name, "run.json") == 0;
     result_kind kind = !folder->saves_graph ? RESULT_OF_JOB
                        : !folder->recorded  ? RESULT_PRELIMINARY
@@ -272,10 +305,8 @@ bool results_admit(results_folder *folder, const char *path, bool stopped, io_re
  * training into its capture's folder leaves what was rendered there, which it may have read. */
 static bool stays(const results_folder *folder, const char *name)
 {
-    void *cursor = NULL;
-    for (const char *spared = NULL; (spared = ledger_next(&folder->spared, &cursor));)
-        if (name_is_within(name, spared))
-            return true;
+    if (lies_within(&folder->spared, name))
+        return true;
     bool of_job = ledger_kind(&folder->found, name) == RESULT_OF_JOB;
     if (folder->saves_graph ? !of_job || !ledger_kind(&folder->spared, "") : of_job)
         return false;
@@ -349,5 +380,6 @@ void results_close(results_folder *folder)
     ledger_free(&folder->found);
     ledger_free(&folder->written);
     ledger_free(&folder->spared);
+    ledger_free(&folder->filled);
     ledger_free(&folder->interim);
 }

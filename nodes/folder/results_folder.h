@@ -20,6 +20,7 @@ typedef struct results_folder {
     ledger found;    /* the results in `path` */
     ledger written;  /* those in `work`, with this run's */
     ledger spared;   /* files and folders in `path` that the run reads, or writes by their names */
+    ledger filled;   /* folders in `path` that it fills by their names, and so not in `work` */
     ledger interim;  /* what an earlier stop has left, and this run has not written again */
     bool started, recorded;
     DIR *lock;

@@ -19,6 +19,8 @@ typedef struct ball_capture {
     double gap;          /* if given: a copy of the scene for every six views, this far apart */
     double k1;           /* of the photos; the model states its own */
     bool straight_ahead; /* the cameras walk up to the ball, not round it */
+    bool huddled;        /* they stand close together, and face nearly one way */
+    bool exposed_unevenly;
     bool opencv, inverted, shuffled;
     bool (*is_upside_down)(int view);
 } ball_capture;
@@ -44,6 +46,10 @@ static inline capture_view ball_view(const ball_capture *ball, int index)
     if (ball->straight_ahead) {
         turn = rise = 0;
         distance = 4.5 - 0.15 * index;
+    }
+    if (ball->huddled) {
+        turn = 0.05 * (index % 6);
+        rise = 0.05 * div(index, 6).quot;
     }
     capture_view view = {.rotation = {{-sin(turn), cos(turn), 0},
                                       {sin(rise) * cos(turn), sin(rise) * sin(turn), -cos(rise)},
@@ -84,6 +90,8 @@ static inline void ball_photo(const ball_capture *ball, int index, uint8_t rgba[
     capture_view view = ball_view(ball, index);
     for (int pixel = 0; pixel < PIXELS; pixel++) {
         ball_trace(ball, &view, pixel, rgba[pixel]);
+        for (size_t channel = 0; ball->exposed_unevenly && channel < 3; channel++)
+            rgba[pixel][channel] = (uint8_t)(rgba[pixel][channel] * (1 - 0.3 * (index % 3)));
         rgba[pixel][3] = 255;
     }
 }

@@ -134,6 +134,12 @@ gr_status gr_host_claim_file(gr_host *host, const char *path)
     return GR_OK;
 }
 
+bool gr_host_is_kept(const gr_host *host, const char *path)
+{
+    (void)host, (void)path;
+    return false;
+}
+
 void gr_host_keep_folder(gr_host *host, const gr_folder_keeper *keeper)
 {
     (void)host, (void)keeper;

@@ -1,5 +1,6 @@
 /* Poses, lenses, points and depth maps are held against the photos. */
 #include "data/ball_fixture.h"
+#include "dataset/start_model.h"
 
 static void assert_refused(capture_params params, const char *says)
 {
@@ -287,10 +288,89 @@ static void a_walk_straight_ahead_starts_from_stereo(void **state)
     capture_free(&capture);
 }
 
+static void cameras_side_by_side_take_their_unit_from_what_they_see(void **state)
+{
+    (void)state;
+    const ball_capture ball = {.points = POINTS_NONE, .huddled = true};
+    scene_capture capture = load_capture((capture_params){.folder = write_ball(ball, NULL)});
+    assert_true(capture.frame.unit > 1.5 && capture.frame.unit < 7.5); /* the ball, and the dome */
+    assert_true(share_on_surfaces(&capture, START_STEREO, 0) > 0.6);
+    capture_free(&capture);
+}
+
+static void close_photos_that_do_not_match_are_refused_without_points(void **state)
+{
+    (void)state;
+    /* With a gap, the cameras stand 9 degrees apart. */
+    const char *folder = write_ball((ball_capture){.points = POINTS_NONE, .gap = 1e-6}, NULL);
+    write_ball_photos(&(ball_capture){.shuffled = true}, path_join(folder, "images"), NULL);
+    assert_refused((capture_params){.folder = folder}, "from nearly the same place");
+    scene_capture capture = load_capture((capture_params){.folder = folder, .trust_poses = true});
+    capture_free(&capture);
+}
+
+static void changing_exposure_does_not_blind_the_checks(void **state)
+{
+    (void)state;
+    const ball_capture ball = {.point_scale = 100, .exposed_unevenly = true};
+    scene_capture capture = load_capture((capture_params){.folder = write_ball(ball, NULL)});
+    assert_contains(warnings.last, "3000 points are not used");
+    assert_int_equal(warnings.count, 1);
+    capture_free(&capture);
+}
+
+static void intrinsics_without_a_size_follow_reduced_photos(void **state)
+{
+    (void)state;
+    const char *folder = write_ball((ball_capture){0}, NULL);
+    char *path = path_join(folder, "transforms.json");
+    const char *rest = strchr(read_text(path), ',');
+    FILE *file = create_file(folder, "transforms.json");
+    fprintf(file, "{\"fl_x\": %d, \"cx\": %d, \"cy\": %d%s", 4 * FOCAL, 2 * WIDTH + 2, 2 * HEIGHT,
+            rest);
+    fclose(file);
+    scene_capture capture = load_capture((capture_params){.folder = folder});
+    assert_near(capture.views->focal[0], FOCAL, 1e-9);
+    assert_near(capture.views->principal[0], WIDTH / 2.0 + 0.5, 1e-9);
+    capture_free(&capture);
+
+    file = create_file(folder, "transforms.json");
+    fprintf(file, "{\"fl_x\": 140, \"cx\": 80, \"cy\": 60%s", rest);
+    fclose(file);
+    assert_refused((capture_params){.folder = folder}, "size as w and h");
+}
+
+static bool takes_model(const scene_capture *capture, ball_capture ball, model_use use)
+{
+    const char *folder = scratch_folder();
+    write_ball_cloud(&ball, folder, "model.ply");
+    start_model model;
+    io_report own = {0};
+    bool taken = start_model_read(path_join(folder, "model.ply"), &(splat_read_options){0}, use,
+                                  capture, &model, &own);
+    free(model.capture.points);
+    if (!taken)
+        assert_contains(own.error, "other coordinates");
+    return taken;
+}
+
+static void a_poor_model_is_rendered_but_not_a_scene_in_other_coordinates(void **state)
+{
+    (void)state;
+    scene_capture capture = load_capture(
+        (capture_params){.folder = write_ball((ball_capture){0}, NULL), .photos_optional = true});
+    const ball_capture plain = {.points = POINTS_BLACK, .point_scale = 100};
+    assert_true(takes_model(&capture, (ball_capture){0}, MODEL_RENDERED));
+    assert_false(takes_model(&capture, (ball_capture){.point_scale = 100}, MODEL_RENDERED));
+    assert_true(takes_model(&capture, plain, MODEL_RENDERED));
+    assert_false(takes_model(&capture, plain, MODEL_TRAINED));
+    capture_free(&capture);
+}
+
 static void real_captures_keep_their_frames(void **state)
 {
     (void)state;
-    static const char *const names[] = {"train", "kitchen-rgbd", "formats/fisheye-rig"};
+    static const char *const names[] = {"train", "kitchen-rgbd"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         const char *folder = real_data(names[i]);
         scene_capture audited = load_capture((capture_params){.folder = folder});
@@ -303,6 +383,11 @@ static void real_captures_keep_their_frames(void **state)
         capture_free(&audited);
         capture_free(&stated);
     }
+    /* Its cameras lie within 7 cm, in a room. */
+    scene_capture rig = load_capture((capture_params){.folder = real_data("formats/fisheye-rig")});
+    assert_true(rig.frame.unit > 0.5 && rig.frame.unit < 5);
+    assert_int_equal(warnings.count, 0);
+    capture_free(&rig);
 }
 
 int main(void)
@@ -320,6 +405,11 @@ int main(void)
         TEST(maps_without_distances_are_set_aside),
         TEST(the_unit_of_a_walk_follows_what_is_seen),
         TEST(a_walk_straight_ahead_starts_from_stereo),
+        TEST(cameras_side_by_side_take_their_unit_from_what_they_see),
+        TEST(close_photos_that_do_not_match_are_refused_without_points),
+        TEST(changing_exposure_does_not_blind_the_checks),
+        TEST(intrinsics_without_a_size_follow_reduced_photos),
+        TEST(a_poor_model_is_rendered_but_not_a_scene_in_other_coordinates),
         TEST(real_captures_keep_their_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,6 +48,8 @@ static void finds_masks_unasked_wherever_exporters_put_them(void **state)
                                   "masks/images/cam/a.png",
                                   "mask/cam/a.mask.png",
                                   "masks/cam/a_mask.png",
+                                  "masks/cam/a-mask.png",
+                                  "masks/cam/mask_a.png",
                                   "segmentation/cam/a.png",
                                   "dynamic_masks/cam/a.png",
                                   "masks_4/cam/a.png",
@@ -78,8 +80,14 @@ static void takes_nothing_else_for_a_mask(void **state)
                                  "object-masks/left/a.png", "masks/a.png"};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         save_png(folder, files[i], draw_mask(0, 255));
+    scene_capture capture;
+    assert_fails_with(capture_load(&(capture_params){.folder = folder}, &capture, &report),
+                      "none there is named after a view");
+    assert_int_equal(rename(path_join(folder, "masks/a.png"), path_join(folder, "masks/a.bmp")), 0);
+    assert_fails_with(capture_load(&(capture_params){.folder = folder}, &capture, &report),
+                      "Convert the masks to PNG");
+    assert_int_equal(rename(path_join(folder, "masks/a.bmp"), path_join(folder, "masks/a.txt")), 0);
     assert_masked((capture_params){.folder = folder}, "...", "unasked");
-    assert_contains(warnings.last, "is named after a view");
     assert_masked((capture_params){folder, .masks = "object-masks"}, "x..", "asked");
 }
 

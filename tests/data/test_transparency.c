@@ -147,11 +147,24 @@ static void one_transparent_pixel_in_any_photo_counts(void **state)
     capture_free(&capture);
 }
 
+static void photos_that_are_transparent_throughout_are_refused(void **state)
+{
+    (void)state;
+    const char *folder = write_capture();
+    uint8_t photo[PIXELS][4] = {{200, 100, 50, 0}};
+    assert_succeeds(image_write_png(path_join(folder, "a.png"),
+                                    &(rgba_image){WIDTH, HEIGHT, (uint8_t *)photo}, &report));
+    scene_capture capture;
+    assert_fails_with(capture_load(&(capture_params){.folder = folder}, &capture, &report),
+                      "transparent throughout");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(render_and_photo_get_the_same_random_colour),
         TEST(one_transparent_pixel_in_any_photo_counts),
+        TEST(photos_that_are_transparent_throughout_are_refused),
         TEST(only_transparent_photos_pay_for_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

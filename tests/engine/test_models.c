@@ -142,6 +142,60 @@ static void training_takes_a_cloud_and_refuses_a_model_that_lies_elsewhere(void 
     expect(test, "graphrun check train.yaml data=. model=a.xyz scene.trust_model=true", 0, "");
 }
 
+static void a_run_that_ends_without_splats_fails_and_keeps_the_old_model(void **state)
+{
+    harness *test = *state;
+    harness_write(test, "a.xyz", "0 0 0\n0.1 0 0\n0 0.1 0\n0 0 0.1\n0.1 0.1 0\n");
+    harness_write(test, "out/splats.ply", far_disc);
+    write_bytes(path_join(test->folder, "out/.graphrun-results"), "r splats.ply", 13);
+    expect(test,
+           "graphrun adc.yaml model=a.xyz downscale=16 steps=4 densify.prune_opacity=1 out=out "
+           "overwrite=true",
+           1, "no splat is left");
+    assert_string_equal(read_text(path_join(test->folder, "out/splats.ply")), far_disc);
+}
+
+static void rendering_refuses_a_model_that_no_camera_sees(void **state)
+{
+    harness *test = *state;
+    harness_write(test, "disc.ply", far_disc);
+    write_cameras(test, (double[]){0, 0, 0}, (double[]){2, 3}, 2);
+    expect(test, "graphrun render.yaml model=disc.ply data=. out=out", 2, "other coordinates");
+    assert_false(has_file(test, "out"));
+    expect(test, "graphrun check render.yaml model=disc.ply data=. scene.trust_model=true", 0, "");
+    expect(test, "graphrun check render.yaml model=disc.ply", 0, "");
+}
+
+#define RENDER "graphrun render.yaml model=disc.ply data=. out=out depth=true overwrite=true "
+
+static void a_folder_given_to_a_node_loses_no_file_of_the_users(void **state)
+{
+    harness *test = *state;
+    harness_write(test, "disc.ply", far_disc);
+    write_cameras(test, (double[]){5000000, 0, 5000000}, (double[]){2, 3}, 2);
+    harness_write(test, "mine/1.png", "mine");
+    harness_write(test, "mine/1.npy", "mine");
+    expect(test, RENDER "views.save.folder=mine", 2, "mine/1.png is in the way");
+    expect(test, RENDER "views.save-depth.folder=mine", 2, "mine/1.npy is in the way");
+    assert_string_equal(read_text(path_join(test->folder, "mine/1.png")), "mine");
+    assert_string_equal(read_text(path_join(test->folder, "mine/1.npy")), "mine");
+
+    /* Inside the results' folder too, and what a run wrote there is replaced. */
+    const char *line = RENDER "views.save.folder=pictures views.save-depth.folder=out/far";
+    expect(test, harness_format(test, "%s test_every=2", line), 0, "");
+    static const char *const added[] = {"pictures/1.png", "out/far/1.npy"};
+    for (size_t i = 0; i < COUNT_OF(added); i++) {
+        harness_write(test, added[i], "mine");
+        expect(test, line, 1, harness_format(test, "%s is in the way", added[i]));
+        assert_string_equal(read_text(path_join(test->folder, added[i])), "mine");
+        assert_int_equal(remove(path_join(test->folder, added[i])), 0);
+    }
+    for (int i = 0; i < 2; i++)
+        expect(test, line, 0, "");
+    assert_true(has_file(test, added[0]) && has_file(test, added[1]));
+    assert_false(has_file(test, "out/far/.graphrun-results"));
+}
+
 static void spz_axes_speak_of_the_model_or_else_of_the_result(void **state)
 {
     harness *test = *state;
@@ -224,6 +278,9 @@ int main(void)
         ENGINE_TEST(depth_is_in_the_captures_units_at_cameras_and_along_the_path),
         ENGINE_TEST(a_model_of_nans_is_refused_and_left_alone),
         ENGINE_TEST(training_takes_a_cloud_and_refuses_a_model_that_lies_elsewhere),
+        ENGINE_TEST(a_run_that_ends_without_splats_fails_and_keeps_the_old_model),
+        ENGINE_TEST(rendering_refuses_a_model_that_no_camera_sees),
+        ENGINE_TEST(a_folder_given_to_a_node_loses_no_file_of_the_users),
         ENGINE_TEST(spz_axes_speak_of_the_model_or_else_of_the_result),
         ENGINE_TEST(other_makers_files_of_one_model_render_alike),
     };

@@ -124,6 +124,7 @@ static void a_job_in_a_runs_folder_replaces_only_what_it_writes(void **state)
     harness *test = *state;
     const char *job = EXTRA "folder.save_graph=false curve=null end=null overwrite=true";
     attempt(test, GRAPH, "out", EXTRA "checkpoint_every=20", GR_OK, "");
+    attempt(test, GRAPH, "out", "folder.save_graph=false", GR_BAD_INPUT, "keeps that run's");
     attempt(test, GRAPH, "out", harness_format(test, "%s steps=2", job), GR_OK, "");
     assert_true(has_file(test, "out/more/2.npy") && !has_file(test, "out/more/24.npy"));
     attempt(test, GRAPH, "out", harness_format(test, "%s extra.path=b.npy", job), GR_OK, "");

@@ -9,8 +9,15 @@
 /* The capture must have a frame. `depths` are those that the audit happened to find by stereo. */
 bool audit_capture(const capture_params *params, scene_capture *capture, seen_depths *depths,
                    io_report *report);
+
+typedef enum points_place {
+    POINTS_MAY_FIT,
+    POINTS_SCATTERED, /* off the scene, but no scene themselves, as after a random start */
+    POINTS_ELSEWHERE
+} points_place;
+
 /* For a capture that has passed the audit, and was then given other points: judges their colours,
  * and whether they lie elsewhere than the scene. */
-bool audit_other_points(scene_capture *capture, bool *misplaced, io_report *report);
+bool audit_other_points(scene_capture *capture, points_place *place, io_report *report);
 
 #endif

@@ -39,11 +39,12 @@ typedef struct stereo_survey {
         double pixels[PROBE_PIXELS][2], depths[PROBE_PIXELS]; /* camera z, in the capture's units */
     } views[PROBE_VIEWS];
     size_t view_count;
-    size_t tries;   /* pixels with texture, in views that have partners */
-    size_t matches; /* of those, with the ones that are too far to be listed */
+    size_t tries;                    /* pixels with texture, in views that have partners */
+    size_t matches;                  /* of those, with the ones that are too far to be listed */
+    size_t easy_tries, easy_matches; /* the same for the views in which stereo is easy */
 } stereo_survey;
 
-/* Tries the subject at the distance that the poses suggest, and at shorter ones. */
+/* Tries the subject at the distance that the poses suggest, and then at others. */
 bool survey_take(const scene_capture *guess, const thumbnail_store *store, const view_probe *probe,
                  stereo_survey *survey, io_report *report);
 /* Whether so many pixels match that the poses must be about right. */

@@ -10,7 +10,9 @@ enum {
     MOST_POINTS = 200000,
     LEAST_DEPTHS = 40,
     PLAIN_RANGE = 4,
-    MANY_BLACK = 20 /* one point in this many */
+    SCENE_POINTS = 200,
+    SCENE_DEVIATION = 16, /* in levels */
+    MANY_BLACK = 20       /* one point in this many */
 };
 
 static const double chance_agreement = 0.15;
@@ -93,18 +95,34 @@ bool audit_points(audit_findings *audit)
     return true;
 }
 
-bool audit_other_points(scene_capture *capture, bool *misplaced, io_report *report)
+/* Many points in many colours, which are not drawn at random. */
+static bool is_a_scene(const audit_findings *audit)
+{
+    const scene_capture *capture = audit->capture;
+    double sum = 0, squares = 0, count = (double)capture->point_count;
+    for (size_t i = 0; i < capture->point_count; i++) {
+        double green = capture->points[i].colour[1];
+        sum += green;
+        squares += green * green;
+    }
+    return count >= SCENE_POINTS &&
+           squares - sum * sum / count > count * SCENE_DEVIATION * SCENE_DEVIATION &&
+           !(audit->colours.order < chance_agreement);
+}
+
+bool audit_other_points(scene_capture *capture, points_place *place, io_report *report)
 {
     audit_findings audit = {
         .capture = capture, .probe = probe_choose(capture, NULL), .report = report};
-    *misplaced = !sight_has_any_point(capture);
+    *place = sight_has_any_point(capture) ? POINTS_MAY_FIT : POINTS_ELSEWHERE;
     if (!audit.probe.count)
         return true;
     bool ok = thumbnails_open(capture, &audit.store, report) &&
               colour_fit_probe(capture, &audit.store, &audit.probe, &audit.colours, report) &&
               (audit_colours_agree(&audit) || audit_survey(&audit));
     if (ok) {
-        *misplaced |= lie_elsewhere(&audit);
+        if (*place == POINTS_MAY_FIT && lie_elsewhere(&audit))
+            *place = is_a_scene(&audit) ? POINTS_ELSEWHERE : POINTS_SCATTERED;
         capture->point_colours = judge_colours(&audit);
     }
     thumbnails_close(&audit.store);

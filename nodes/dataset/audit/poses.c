@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { CONVINCING_MATCHES = 150, JUDGED_TRIES = 400, JUDGED_POINTS = 50 };
+enum { CONVINCING_MATCHES = 150, JUDGED_TRIES = 400, JUDGED_EASY_TRIES = 200, JUDGED_POINTS = 50 };
 
 /* Another reading of the poses must do this much better: in correlation, or in matches. */
 static const double clear_lead = 0.3, clear_factor = 4;
@@ -13,6 +13,8 @@ static const double clear_lead = 0.3, clear_factor = 4;
 static const double convincing_share = 0.12;
 /* Up to these, a correlation and a share of matches may be chance. */
 static const double chance_agreement = 0.2, chance_share = 0.025;
+/* Where stereo is easy, right poses match over 0.08 of the pixels. */
+static const double telling_easy_share = 0.04;
 
 typedef struct pose_reading {
     pose_convention convention;
@@ -111,11 +113,20 @@ static bool judge_without_cause(const audit_findings *audit, const pose_reading 
                     "points. They may be those of other photos, or the photos were renamed, "
                     "cropped or mirrored since. If they are right, give scene.trust_poses=true",
                     capture->source_path);
-    if (no_match && !(stated->colours.agreement >= clear_lead))
-        report_warning(audit->report,
-                       "%s: the photos hardly match each other under these poses, which may be "
-                       "wrong",
-                       capture->source_path);
+    if (!no_match || stated->colours.agreement >= clear_lead)
+        return true;
+    const stereo_survey *survey = &audit->survey;
+    if (survey->easy_tries >= JUDGED_EASY_TRIES &&
+        (double)survey->easy_matches < telling_easy_share * (double)survey->easy_tries)
+        return FAIL(audit->report,
+                    "%s: even photos from nearly the same place do not match under these poses. "
+                    "The poses may be those of other photos, or the focal length that of another "
+                    "size; or most of the picture moves, and needs masks. If the poses are right, "
+                    "give scene.trust_poses=true",
+                    capture->source_path);
+    report_warning(audit->report,
+                   "%s: the photos hardly match each other under these poses, which may be wrong",
+                   capture->source_path);
     return true;
 }
 

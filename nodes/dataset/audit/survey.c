@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { ATTEMPTS_A_PIXEL = 20, MOST_DISTANCES = 14, LEAST_MATCHES = 50 };
+enum { ATTEMPTS_A_PIXEL = 20, MOST_DISTANCES = 14, MOST_LONGER_DISTANCES = 3, LEAST_MATCHES = 50 };
 
 static const double distance_step = 3;
 /* In real photos, right poses match over 0.15 of the pixels, and wrong ones under 0.02. */
@@ -20,6 +20,7 @@ typedef struct survey_work {
     size_t *partners, partner_count;
     stereo_survey *survey;
     size_t tries[PROBE_VIEWS], matches[PROBE_VIEWS];
+    bool is_easy[PROBE_VIEWS];
 } survey_work;
 
 static bool survey_view(void *context, size_t index, io_report *report)
@@ -31,6 +32,7 @@ static bool survey_view(void *context, size_t index, io_report *report)
     stereo_group group;
     bool ok = stereo_open(&work->capture, work->store, found->view, work->partners,
                           work->partner_count, &group, report);
+    work->is_easy[index] = ok && stereo_is_easy(&group);
     for (size_t i = 0;
          ok && i < (size_t)ATTEMPTS_A_PIXEL * PROBE_PIXELS && work->tries[index] < PROBE_PIXELS;
          i++) {
@@ -73,6 +75,8 @@ static bool survey_take_at(const scene_capture *guess, const thumbnail_store *st
     for (size_t i = 0; i < probe->count; i++) {
         survey->tries += work.tries[i];
         survey->matches += work.matches[i];
+        survey->easy_tries += work.is_easy[i] ? work.tries[i] : 0;
+        survey->easy_matches += work.is_easy[i] ? work.matches[i] : 0;
     }
     free(work.partners);
     return ok;
@@ -82,6 +86,33 @@ bool survey_is_telling(const stereo_survey *survey)
 {
     return survey->matches >= LEAST_MATCHES &&
            (double)survey->matches >= telling_share * (double)survey->tries;
+}
+
+static size_t count_listed(const stereo_survey *survey)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < survey->view_count; i++)
+        count += survey->views[i].count;
+    return count;
+}
+
+/* Cameras that stand side by side may see things much further away than they are apart. Without
+ * points, nothing else tells. */
+static bool look_further(const scene_capture *poses, const thumbnail_store *store,
+                         const view_probe *probe, stereo_survey *survey, io_report *report)
+{
+    double unit = poses->frame.unit;
+    for (int i = 0; i < MOST_LONGER_DISTANCES; i++) {
+        if (survey_is_telling(survey) && 2 * count_listed(survey) > survey->matches)
+            break;
+        unit *= distance_step;
+        stereo_survey further;
+        if (!survey_take_at(poses, store, probe, unit, &further, report))
+            return false;
+        if (survey_is_telling(&further) && count_listed(&further) > count_listed(survey))
+            *survey = further;
+    }
+    return true;
 }
 
 bool survey_take(const scene_capture *guess, const thumbnail_store *store, const view_probe *probe,
@@ -106,5 +137,6 @@ bool survey_take(const scene_capture *guess, const thumbnail_store *store, const
             break;
         unit /= distance_step;
     }
-    return true;
+    return poses.has_focus || guess->point_count ||
+           look_further(&poses, store, probe, survey, report);
 }
