@@ -186,6 +186,8 @@ static struct expr *parse_measure(struct parser *parser, const char *function)
 static struct expr *parse_presence(struct parser *parser, bool with_fallback)
 {
     struct value value = gr_follow_parameters(parser->expander, read_reference(parser));
+    if (gr_is_optional(value))
+        value = gr_follow(parser->expander, value);
     struct expr *result = constant(parser, value.kind != VALUE_NULL);
     if (with_fallback) {
         result = expect(parser, ",") ? operand(parser, parse_or, value.kind == VALUE_NULL) : NULL;

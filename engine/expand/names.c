@@ -411,9 +411,11 @@ static struct value follow(struct expander *expander, struct value value, bool b
         }
         if (bare_names && gr_is_optional(value)) {
             /* What it gives may be another such call, even this one. */
-            gr_enter(expander, value.place);
+            struct place asked = value.place;
+            gr_enter(expander, asked);
             value = gr_follow(expander, optional(expander, value));
             gr_leave(expander);
+            value.place = gr_is_users(expander->context, asked) ? asked : value.place;
             break;
         }
         size_t length = gr_reference_length(text);

@@ -359,6 +359,12 @@ static void an_optional_name_may_be_missing(void **state)
         assert_true(binding_of(loaded, "b", "start")->values[0]->constant == (i ? 0 : 5));
         gr_graph_free(loaded);
     }
+    gr_graph *asked =
+        load(test, "version: 1\nparams: {found: optional(b.n), missing: optional(a.n)}\nnodes:\n"
+                   "  b: {use: ramp, n: 2, start: 'either(found, 0) + either(missing, 10) + "
+                   "given(missing)'}\n" KEEP("b.values"));
+    assert_true(binding_of(asked, "b", "start")->values[0]->constant == 12);
+    gr_graph_free(asked);
     test->quiet = true;
     const char *wrong[][2] = {{"b.start", "cycle"}, {"1 + 2", "expression"}, {"", "expression"}};
     for (size_t i = 0; i < COUNT_OF(wrong); i++) {
