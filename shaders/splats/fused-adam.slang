@@ -186,7 +186,7 @@ float3 stepColour(uint row, float3 offset, SplatGradient gradient, float missed)
             if (shows_sh)
                 gradients.sh[row, quad] = atCoefficients;
             // A clamped channel has no gradient, and would stay black for good.
-            if (quad == 0)
+            if (quad == 0 && (!has_sh_sums || adam.steps_done % every.sh0 == 0))
                 coefficients.rgb += select(gradient.tooDark, float3(lr.sh0), float3(0));
             Adam own = adam;
             if (has_sh_sums && quad == 0) {
