@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 /* An object of texts and nulls, under the names that the command line would set them by: "steps",
- * "densify.threshold". `order`, if given, gets the nodes' names as keys. NULL after an error. */
+ * "densify.density". `order`, if given, gets the nodes' names as keys. NULL after an error. */
 json_t *graph_settings_read(const char *path, json_t *order, io_report *report);
 
 #endif

@@ -1,6 +1,6 @@
 # Grows only the splats that lie under wrong pixels in several views, and prunes late in the run.
 version: 1
-extends: train.yaml
+extends: adc.yaml
 params:
   every: "min(500, 5%)"   # steps between densifications
   survey_views: "min(10, scene.views)"

@@ -1,9 +1,9 @@
-# When densification ends, keeps only the splats that hold 99% of the blend weight of all views.
+# When growth ends, keeps only the splats that hold 99% of the blend weight of all views.
 version: 1
 extends: train.yaml
 params:
   keep: 0.99
-  prune_at: 50%
+  prune_at: densify.full  # any earlier, and the splats would grow back
 nodes:
   survey:
     when: {at: $prune_at}

@@ -34,7 +34,7 @@ static void the_loss_template_follows_photos_that_shrink(void **state)
     assert_non_null(nodes);
     harness_write(test, "quick.yaml",
                   harness_format(test, "version: 1\nextends: fast.yaml\n%s", nodes));
-    expect(test, "graphrun check quick.yaml view.by=2", 0, "no errors");
+    expect(test, "graphrun check quick.yaml view.pixels=3000", 0, "no errors");
 }
 
 static void init_writes_over_nothing_and_hides_nothing(void **state)

@@ -128,7 +128,8 @@ static void training_passes_the_validation_layer(void **state)
         expect(test,
                "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LOADER_DEBUG=layer "
                "LSAN_OPTIONS=detect_leaks=0 "
-               "graphrun train.yaml out=out downscale=8 steps=20 densify.every=4 --capacity=100",
+               "graphrun train.yaml out=out downscale=8 steps=20 densify.every=4 "
+               "densify.density=1000 max_splats=6000 --capacity=100",
                0, "");
     require(strstr(outcome.err, "Insert instance layer") &&
                 strstr(strstr(outcome.err, "Insert instance layer"), "VK_LAYER_KHRONOS_validation"),

@@ -200,10 +200,15 @@ static void the_shipped_trainer_passes_and_writes_nothing(void **state)
 {
     harness *test = *state;
     const char *out = path_join(test->folder, "out");
-    test->load.path = "mcmc.yaml";
+    harness_write(test, "both.yaml",
+                  "version: 1\nextends: train.yaml\nnodes:\n"
+                  "  view: {pixels: 400}\n  project: {dropout: 0.2}\n  loss: {l2_weight: 5}\n"
+                  "  sparsity: {use: sparsity-loss, splats: splats, opacity_weight: 0.01, "
+                  "scale_weight: 0.01}\n");
+    test->load.path = path_join(test->folder, "both.yaml");
     test->load.first_capacity = 1;
     harness_override(test, "out=%s", out);
-    harness_override(test, "downscale=8");
+    harness_override(test, "downscale=4");
     harness_override(test, "max_splats=300");
     harness_override(test, "splats.size=0.5");
     harness_override(test, "raster-bwd.variant=per-splat");

@@ -59,7 +59,7 @@ static void a_stopped_run_under_a_budget_ends_in_the_same_bytes(void **state)
     harness *test = *state;
     const char *run =
         "data=" STORED "capture steps=60 deterministic=true max_vram=900K resume=true "
-        "'densify={every: 3, threshold: 0, prune_size: 100, until: 50}'";
+        "'densify={every: 2, density: 1e6, from: 1, until: 50}'";
     test->load.path = "train.yaml";
     attempt(test, NULL, "whole", run, GR_OK, "stops growing");
     assert_true(metric(test, "whole", "peak_vram_bytes") <= 900 << 10);

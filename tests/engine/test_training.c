@@ -18,7 +18,9 @@ static void prepare_training(harness *test)
     harness_override(test, "out=%s/out", test->folder);
     harness_override(test, "downscale=4");
     harness_override(test, "steps=50");
+    harness_override(test, "view.pixels=500"); /* every other pixel of every other row */
     harness_override(test, "densify.every=10");
+    harness_override(test, "densify.density=1000"); /* so that it grows up to the cap */
     harness_override(test, "max_splats=6200");
     harness_override(test, "raster-bwd.variant=per-splat");
     harness_override(test, "deterministic=true");

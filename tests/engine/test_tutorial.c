@@ -1,7 +1,7 @@
 /* Follows docs/tutorial.md: saves its files, runs its commands, and looks for what it promises. */
 #include "engine/command.h"
 
-enum { STEPS = 15 };
+enum { STEPS = 30 };
 
 /* With one variant, a software driver has less to compile. */
 static const char SMALL_RUN[] =

@@ -57,6 +57,13 @@ static inline void train(harness *test, const char *base, const char *nodes)
     assert_int_equal(harness_run(test, yaml), GR_OK);
 }
 
+/* For graphs that extend train.yaml: a step takes every other pixel of every other row. */
+static inline void skip_pixels(harness *test, unsigned downscale)
+{
+    harness_override(test, "view.pixels=%u", 192 * 128 / (4 * downscale * downscale));
+    harness_override(test, "downscale=%u", downscale);
+}
+
 static inline double splats_after(const harness *test, size_t step)
 {
     return harness_record_at(test, "splats", step)->value;

@@ -114,7 +114,7 @@ mkdir 'my graphs'
 says 0 '<train-mine.yaml ><train.yaml >.' offers plan train
 says 0 '<my\ graphs/>.' offers my
 says 0 '<max_splats=>' offers check train-mine.yaml steps = 5 max_s
-says 0 '<densify.threshold=>.' offers depth.yaml densify.th
+says 0 '<densify.density=>.' offers depth.yaml densify.de
 says 0 '<raster-fwd >' offers nodes raster-f
 says 0 '<strategy >.' offers init s
 says 0 '<>.' offers train.yaml data = ''

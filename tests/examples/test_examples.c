@@ -6,7 +6,7 @@ static void absolute_gradients_find_more_to_split(void **state)
     harness *test = *state;
     const char *once = "  densify: {every: 20, from: 20, until: 21, threshold: 8e-4}\n";
     harness_override(test, "steps=21");
-    train(test, "train.yaml", once);
+    train(test, "adc.yaml", once);
     double plain = splats_after(test, 20) - SAMPLE_POINTS;
     train(test, copy_example(test, "absgrad"), once);
     double absolute = splats_after(test, 20) - SAMPLE_POINTS;
@@ -41,27 +41,16 @@ static outcome outcome_of(const harness *test, const char *name)
 }
 
 #define NOTE_L1 "  error: {use: note, name: error, value: loss.l1}\n"
-#define DENSIFY_TWICE "  densify: {every: 10}\n"
-
-/* Sets up a short run, and returns what the plain graph makes of it. That is trained only once. */
-static outcome plain_growth(harness *test)
-{
-    static outcome plain;
-    harness_override(test, "steps=50");
-    if (plain.splats == 0) {
-        train(test, "train.yaml", DENSIFY_TWICE NOTE_L1);
-        plain = outcome_of(test, "plain");
-    }
-    return plain;
-}
 
 static void pruning_by_importance_keeps_the_picture(void **state)
 {
     harness *test = *state;
-    outcome plain = plain_growth(test);
-    /* Late, because the weights of so young a model are still much alike. */
-    harness_override(test, "prune_at=90%%");
-    train(test, copy_example(test, "importance-prune"), DENSIFY_TWICE NOTE_L1);
+    harness_override(test, "max_splats=6000");
+    harness_override(test, "densify.density=1000");
+    skip_pixels(test, 4);
+    train(test, "train.yaml", NOTE_L1);
+    outcome plain = outcome_of(test, "plain");
+    train(test, copy_example(test, "importance-prune"), NOTE_L1);
     outcome pruned = outcome_of(test, "pruned");
     /* The 1% of the weight that goes must be that of the lightest splats, so of many more. */
     assert_true(pruned.splats < 0.95 * plain.splats);
@@ -71,7 +60,9 @@ static void pruning_by_importance_keeps_the_picture(void **state)
 static void error_gating_needs_fewer_splats(void **state)
 {
     harness *test = *state;
-    outcome plain = plain_growth(test);
+    harness_override(test, "steps=50");
+    train(test, "adc.yaml", "  densify: {every: 10}\n" NOTE_L1);
+    outcome plain = outcome_of(test, "plain");
     harness_override(test, "every=10");
     harness_override(test, "survey_views=3");
     /* The plain graph's rate, so that only the strategies differ. */
@@ -99,11 +90,13 @@ static const char UNEVEN_PHOTOS[] =
     "  loss: {target: uneven.result}\n"
     "  densify: null\n" NOTE_L1;
 
-/* Like plain_growth, for those photos. With few views, each comes up several times. */
+/* Sets up a run, and returns what the plain graph makes of it. That is trained only once. With few
+ * views, each comes up several times. */
 static outcome plain_on_uneven_photos(harness *test)
 {
     static outcome plain;
     harness_override(test, "test_every=2");
+    skip_pixels(test, 2);
     if (plain.splats == 0) {
         train(test, "train.yaml", UNEVEN_PHOTOS);
         plain = outcome_of(test, "plain");
@@ -199,8 +192,8 @@ static void depth_supervision_lowers_the_depth_error(void **state)
     const char *measure = "  gap: {map: \"abs(a - b)\", a: raster-fwd.depth, b: scene.depth}\n"
                           "  mean: {use: reduce, values: gap.result}\n"
                           "  error: {use: note, name: error, value: mean.mean}\n";
-    harness_override(test, "steps=60");
     harness_override(test, "max_splats=2000");
+    skip_pixels(test, 4);
     /* So short a run would leave a decaying weight no time to act. */
     harness_override(test, "depth-loss.weight=1");
     train(test, "depth.yaml", measure);
@@ -211,32 +204,28 @@ static void depth_supervision_lowers_the_depth_error(void **state)
     assert_true(supervised < 0.8 * late_error(test));
 }
 
-/* With the photos streamed, as low-memory.yaml has them, and a depth map that does not shrink. */
-static void the_fast_recipe_trains_from_coarse_to_fine(void **state)
+/* With the photos streamed, as low-memory.yaml has them, and with a depth map. */
+static void the_recipe_trains_from_coarse_to_fine(void **state)
 {
     harness *test = *state;
-    const char *nodes = "  scene: {stream: true}\n"
-                        "  view: {by: 1 + coarse}\n"
-                        "  splats: {size: 1}\n" /* so few steps could not grow them */
-                        "  raster-fwd: {features: {depth: project.depth}}\n"
-                        "  depth-loss: {use: depth-loss, render: raster-fwd.depth, target: "
-                        "scene.depth, weight: 0.01}\n"
-                        "  width: {use: note, name: width, value: raster-fwd.width}\n";
     harness_override(test, "max_splats=1500");
     harness_override(test, "steps=60");
-    train(test, "train.yaml", "");
+    train(test, "adc.yaml", "");
     double plain = test_psnr(test);
-    train(test, "fast.yaml", nodes);
+    train(test, "depth.yaml",
+          "  scene: {stream: true}\n  view: {least: 16}\n  depth-loss: {weight: 0.01}\n"
+          "  splats: {size: 1}\n" /* so few steps could not grow them */
+          "  width: {use: note, name: width, value: raster-fwd.width}\n");
     assert_true(harness_record_at(test, "width", 0)->value == 24 &&
                 harness_noted(test, "width") == 48);
-    print_message("%.2f dB with train.yaml, %.2f dB with fast.yaml\n", plain, test_psnr(test));
+    print_message("%.2f dB with adc.yaml, %.2f dB from coarse to fine\n", plain, test_psnr(test));
     assert_true(test_psnr(test) > plain);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        EXAMPLE_TEST(the_fast_recipe_trains_from_coarse_to_fine),
+        EXAMPLE_TEST(the_recipe_trains_from_coarse_to_fine),
         EXAMPLE_TEST(absolute_gradients_find_more_to_split),
         EXAMPLE_TEST(a_budget_is_followed_exactly),
         EXAMPLE_TEST(pruning_by_importance_keeps_the_picture),

@@ -15,7 +15,7 @@ enum {
     MAPLESS_VIEW = 14
 };
 
-enum { DEPTH_STEPS = 2 * TRAINING_VIEWS };
+enum { DEPTH_STEPS = 3 * TRAINING_VIEWS, KEPT_PIXELS = SMALL_PIXELS / 4 };
 /* A third of the walk round the table, so that a short run visits each view often. */
 enum { POSE_VIEWS = 16, REFINED_VIEWS = POSE_VIEWS - POSE_VIEWS / TEST_EVERY };
 
@@ -33,7 +33,7 @@ static const char RENDER_HELD_OUT[] =
     "      z: {use: capture, name: z, input: raster.z}\n"
     "      alpha: {use: capture, name: alpha, input: raster.alpha}\n";
 
-static const char NOTE_VIEW[] = "  view: {use: note, name: view, value: scene.index}\n";
+static const char NOTE_VIEW[] = "  which: {use: note, name: view, value: scene.index}\n";
 
 /* Means over the test views' pixels, in normalised units. */
 typedef struct depth_errors {
@@ -64,6 +64,7 @@ static const char *write_depth_capture(harness *test)
 {
     harness_override(test, "steps=%d", DEPTH_STEPS);
     harness_override(test, "masks=masks");
+    skip_pixels(test, DOWNSCALE);
     const char *folder = write_sample_capture(test, BLIND_VIEW);
     mask_view(test, folder, HALF_MASKED_VIEW, HEIGHT / 2);
     mask_view(test, folder, MASKED_VIEW, 0);
@@ -236,10 +237,10 @@ static void monocular_maps_lower_the_depth_error(void **state)
     for (size_t step = 0; step < TRAINING_VIEWS; step++) {
         uint32_t view = view_at_step(test, step);
         size_t used = is_unusable(view)          ? 0
-                      : view == HALF_MASKED_VIEW ? SMALL_PIXELS / 2
-                                                 : SMALL_PIXELS;
+                      : view == HALF_MASKED_VIEW ? KEPT_PIXELS / 2
+                                                 : KEPT_PIXELS;
         const float *aligned = harness_record_at(test, "aligned", step)->array.data;
-        for (size_t pixel = 0; pixel < SMALL_PIXELS; pixel++)
+        for (size_t pixel = 0; pixel < KEPT_PIXELS; pixel++)
             require((aligned[pixel] > 0) == (pixel < used), "pixel %zu of view %u", pixel, view);
     }
 }
@@ -303,6 +304,7 @@ static void disturbed_poses_are_recovered_and_written(void **state)
     harness *test = *state;
     const char *folder = write_sample_capture(test, VIEWS);
     write_poses(folder, POSE_VIEWS, disturbed_view);
+    skip_pixels(test, DOWNSCALE);
     train(test, "train.yaml", "  densify: null\n");
     double plain_psnr = test_psnr(test);
     train(test, copy_example(test, "pose-refinement"), "  densify: null\n");

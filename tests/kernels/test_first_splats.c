@@ -66,8 +66,10 @@ static uint32_t point_of(const splat_row *splat)
     uint32_t index = 0;
     for (size_t channel = 0; channel < 3; channel++) {
         double level = 255 * (0.5 + SH_0 * splat->at[SH + channel]);
-        assert_near("a colour's level", level, fmin(fmax(round(level), 0), 255), 1e-3);
-        index |= (uint32_t)lround(level) << 8 * channel;
+        double whole = fmin(floor(level + 0.25), 255);
+        /* Black starts half a level up, where it has a gradient. */
+        assert_near("a colour's level", level, fmax(whole, 0.5), 1e-3);
+        index |= (uint32_t)whole << 8 * channel;
     }
     return index;
 }

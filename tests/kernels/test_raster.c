@@ -1,4 +1,4 @@
-/* raster-fwd and both variants of raster-bwd, against their twins. */
+/* raster-fwd and each variant of raster-bwd, against their twins. */
 #include "compare_raster.h"
 
 static void blends_an_odd_sized_image_with_empty_tiles(void **state)

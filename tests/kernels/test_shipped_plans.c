@@ -27,7 +27,7 @@ static void assert_only_in(const char *plan, const char *plain, const char *cons
 {
     for (; *names; names++) {
         require(strstr(plan, *names), "the plan with the option lacks %s", *names);
-        require(!strstr(plain, *names), "the plan of train.yaml holds %s", *names);
+        require(!strstr(plain, *names), "the plan without the option holds %s", *names);
     }
 }
 
@@ -45,14 +45,13 @@ static void plain_training_holds_no_optional_buffer(void **state)
     assert_only_in(plan_of("train.yaml", "batch=2"), plain,
                    (const char *[]){"mean_sums", "scale_sums", "rotation_sums", "opacity_sums",
                                     "sh_sums", NULL});
-    harness_write(
-        graph.harness, "more.yaml",
-        "version: 1\nextends: train.yaml\nnodes:\n"
-        "  keep: {use: write-array, values: raster-bwd.absolute_gradients, path: unwritten.npy}\n"
-        "  thin: {use: depth-loss, render: raster-fwd.alpha, target: scene.depth}\n");
-    assert_only_in(
-        plan_of(TEXT("%s/more.yaml", graph.harness->folder), NULL), plain,
-        (const char *[]){"absolute_gradients", "raster-fwd.alpha", "raster-fwd.alpha.grad", NULL});
+    harness_write(graph.harness, "more.yaml",
+                  "version: 1\nextends: train.yaml\nnodes:\n"
+                  "  thin: {use: depth-loss, render: raster-fwd.alpha, target: scene.depth}\n");
+    assert_only_in(plan_of(TEXT("%s/more.yaml", graph.harness->folder), NULL), plain,
+                   (const char *[]){"raster-fwd.alpha", "raster-fwd.alpha.grad", NULL});
+    assert_only_in(plain, plan_of("adc.yaml", NULL),
+                   (const char *[]){"absolute_gradients", "view/photo", NULL});
 }
 
 static const char *extension(const char *nodes)

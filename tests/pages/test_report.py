@@ -28,6 +28,7 @@ extends: train.yaml
 params: {{steps: 21, test_every: 2}}
 nodes:
   scene: {{start_points: 200}}
+  loss: {{ssim_weight: 0.2}}
   raster-bwd: {{variant: per-splat}}
   densify: null
   results: {{curves: {{{json.dumps(CURVE)}: 2 * loss.value}}}}

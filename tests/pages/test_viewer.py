@@ -32,6 +32,8 @@ TRAINING = [
     "splats.max_splats=1000",
     "densify.from=10",
     "densify.every=15",
+    "densify.full=50",
+    "densify.density=1000",
     "raster-fwd.features.depth=project.depth",
     "edges={map: 'length(colour) - 0.5', type: float, colour: raster-fwd.rgb}",
     f"--dump=splats.means@every={DUMP_EVERY}",

@@ -5,5 +5,5 @@ params:
   ssim_weight: 0.2  # a parameter of your own: ssim_weight=0.5 on the command line sets it
 nodes:
   loss:    {ssim_weight: $ssim_weight}
-  densify: {threshold: 2e-4, until: 50%}
+  densify: {density: 1, until: 70%}
   ssim:    {use: log, name: ssim, value: loss.ssim, when: {every: 10%}}

@@ -1,6 +1,6 @@
-# train.yaml with another densification strategy, whose decisions are in NAME.slang.
+# adc.yaml with another densification strategy, whose decisions are in NAME.slang.
 version: 1
-extends: train.yaml
+extends: adc.yaml  # the threshold suits its loss, on whole photos
 params:
   threshold: 2e-4
 nodes:

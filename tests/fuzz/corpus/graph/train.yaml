@@ -1,4 +1,4 @@
-#!densify.threshold=4e-4
+#!densify.density=2
 version: 1
 extends: train.yaml
 params: {data: capture, steps: 200}
