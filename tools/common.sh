@@ -24,6 +24,15 @@ have() {
     command -v "$1" >/dev/null
 }
 
+# Prints a Python that has the module. Debian's packages are for its own, which PATH may hide.
+python_with() {
+    local python
+    for python in python3 /usr/bin/python3; do
+        "$python" -c "import $1" &>/dev/null && echo "$python" && return
+    done
+    return 1
+}
+
 # Runs a command and shows its output, on stderr, only if it fails.
 quietly() {
     local output
