@@ -82,6 +82,9 @@ static struct value parameter_value(struct expander *expander, struct instance *
     struct value value = gr_follow_parameters(expander, gr_written(setting, composite->scope));
     if (value.kind != VALUE_NULL)
         return value;
+    /* Taken anew for this reader, it would see stand-ins. */
+    if (!composite->scope && expander->reader && expander->steps && gr_same(declared->key, "steps"))
+        return number_value(expander->steps, declared->place);
     if (!gr_same(declared->text, "required"))
         return gr_written(declared, composite);
     if (composite->scope)
