@@ -10,7 +10,8 @@ target_link_libraries(test-support PUBLIC graphrun-nodes ${CMOCKA_LIBRARIES})
 # These spend their time in the software driver's compiler, which the sanitizers slow by a factor of
 # 2.4. The host code that they use has sanitized tests of its own. They start first.
 set(heavy test_golden test_examples test_geometry_examples test_features test_adam test_raster
-          test_error_gating test_transport test_cull test_loss)
+          test_error_gating test_transport test_cull test_loss test_adam_options test_grow
+          test_reduce_view)
 list(APPEND heavy test_allocation_failures test_memory_cap) # cannot work under the sanitizers
 list(APPEND heavy test_selftest test_resumed_training test_released_runs)
 set(heavy_support test-support)

@@ -93,6 +93,35 @@ static void training_improves_the_picture_and_densifies(void **state)
     assert_true(metric(trained, "splats") > 1.5 * metric(test, "splats"));
 }
 
+/* How many splats `grow` asks for, once the model fits photos with this share of their contrast. */
+static double wanted_for_contrast(harness *test, double contrast)
+{
+    prepare_training(test);
+    harness_override(test, "overwrite=true");
+    harness_override(test, "steps=200");
+    harness_override(test, "max_splats=null");
+    harness_override(test, "densify={growth: 0, until: 200}");
+    run(test,
+        harness_format(
+            test,
+            "version: 1\nextends: train.yaml\nnodes:\n  splats: {max_splats: 1500}\n"
+            "  pale: {map: 'Rgba8(dot(uint4(255 * float4(lerp(0.4, photo.rgb, contrast), 1)), "
+            "uint4(1, 1 << 8, 1 << 16, 1 << 24)))',\n"
+            "         import: capture, photo: scene.image, contrast: %g}\n"
+            "  loss: {target: pale.result}\n"
+            "  ask: {use: note, name: wanted, value: densify.wanted, when: {at: 190}}\n",
+            contrast));
+    return harness_noted(test, "wanted");
+}
+
+static void photos_with_less_detail_ask_for_fewer_splats(void **state)
+{
+    double detailed = wanted_for_contrast(*state, 1), blank = wanted_for_contrast(*state, 0);
+    require(blank > 0 && detailed > 1.5 * blank, "%g for the photos, and %g for blank ones",
+            detailed, blank);
+    print_message("%.2f times as many splats as for blank photos\n", detailed / blank);
+}
+
 static void require_the_same_model(harness *test)
 {
     prepare_training(test);
@@ -165,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ENGINE_TEST(a_run_leaves_what_it_promises),
         ENGINE_TEST(training_improves_the_picture_and_densifies),
+        ENGINE_TEST(photos_with_less_detail_ask_for_fewer_splats),
         ENGINE_TEST(aliasing_and_streaming_change_no_byte),
         ENGINE_TEST(starting_from_a_tiny_capacity_changes_no_byte),
         ENGINE_TEST(rendering_the_model_gives_the_runs_own_renders),

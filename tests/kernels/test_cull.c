@@ -261,6 +261,43 @@ static void culls_from_a_tiny_capacity_with_folded_dispatches(void **state)
     assert_true(graph.harness->stats.replays > 0);
 }
 
+/* A key is a tile's number alone, so each list is one run of ties. The lengths lie around the limit
+ * of a short run and around the chunks of a long one. Their depths differ in 0 to 23 bits. */
+static void runs_of_ties_of_any_length_are_put_in_order(void **state)
+{
+    (void)state;
+    static const uint32_t lengths[] = {257, 1,    255,  256,  300, 258,  128,
+                                       129, 1023, 1024, 1025, 2,   9000, 513};
+    static const uint32_t bits[] = {3, 0, 9, 23, 1, 0, 4, 8};
+    enum { RUNS = COUNT_OF(lengths) };
+    cull_case cull = {TILE * RUNS, TILE, .count = 0};
+    for (size_t run = 0; run < RUNS; run++)
+        cull.count += lengths[run];
+    cull.splats = NEW_ARRAY(footprint, cull.count);
+    uint32_t *keys = NEW_ARRAY(uint32_t, cull.count), *rows = NEW_ARRAY(uint32_t, cull.count);
+    for (uint32_t run = 0, row = 0; run < RUNS; run++)
+        for (uint32_t i = 0; i < lengths[run]; i++, row++) {
+            keys[row] = run;
+            rows[row] = row;
+            cull.splats[row].at[DEPTH] =
+                1 + random_below(1U << bits[run % COUNT_OF(bits)]) * 0x1p-23;
+        }
+    feed_footprints("splats", cull.splats, cull.count);
+    feed_uints("keys", keys, cull.count);
+    feed_uints("rows", rows, cull.count);
+    add_node("sort: {use: sort, pairs: {keys: keys.array, splats: rows.array, footprints: "
+             "splats.array, tile_count: %d, depth_bits: 0}}",
+             RUNS);
+    capture("sort.splats");
+    capture("sort.starts");
+    run_steps(1);
+    tile_lists lists = captured_lists(&cull);
+    assert_int_equal(lists.pairs, cull.count);
+    check_nearest_first(&cull, lists);
+    for (size_t i = 0; i < cull.count; i++)
+        assert_int_equal(keys[lists.splats[i]], keys[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +307,7 @@ int main(void)
         GRAPH_TEST(nothing_in_sight_gives_empty_lists),
         GRAPH_TEST(tile_numbers_may_pass_sixteen_bits),
         GRAPH_TEST(culls_from_a_tiny_capacity_with_folded_dispatches),
+        GRAPH_TEST(runs_of_ties_of_any_length_are_put_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

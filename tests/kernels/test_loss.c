@@ -84,6 +84,31 @@ static void scores_a_clamped_render(void **state)
     assert_true(expected.kept_ssim / expected.kept_windows < expected.ssim - 0.01);
 }
 
+static void l2_weight_adds_the_mean_squared_error(void **state)
+{
+    (void)state;
+    enum { WIDTH = 70, HEIGHT = 37, SAMPLES = 3 * WIDTH * HEIGHT };
+    const double l2_weight = 7, weight = 1.5;
+    rgba_image photo = make_photo(WIDTH, HEIGHT, SOFT);
+    const double *render = make_render(&photo);
+    twin_scores plain = twin_loss(render, &photo, 0.2);
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const uint8_t *pixel = photo.pixels + i / 3 * 4;
+        double squared = 2 * pow(pixel[3] / 255.0, 2) * (render[i] - pixel[i % 3] / 255.0);
+        plain.gradient[i] = weight * (plain.gradient[i] + l2_weight * squared / SAMPLES);
+    }
+    feed_render(render, &photo);
+    feed_photo("photo", &photo);
+    add_node(
+        "loss: {use: loss, render: render.array, target: photo.array, l2_weight: %g, weight: %g}",
+        l2_weight, weight);
+    capture("loss.value");
+    capture("render.array.grad");
+    run_steps(1);
+    check_score("loss.value", weight * (plain.loss + l2_weight * plain.mse));
+    check_gradient(plain.gradient, &photo, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -92,6 +117,7 @@ int main(void)
         GRAPH_TEST(images_smaller_than_the_window_have_l1_only),
         GRAPH_TEST(two_losses_add_into_one_gradient),
         GRAPH_TEST(scores_a_clamped_render),
+        GRAPH_TEST(l2_weight_adds_the_mean_squared_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -83,6 +83,57 @@ static void hides_splats_that_are_not_finite(void **state)
         require(actual[i].at[REACH] == 0, "splat %zu is visible", i);
 }
 
+static void a_camera_of_another_size_is_scaled_to_the_view(void **state)
+{
+    (void)state;
+    enum { COUNT = 500 };
+    twin_view view = {oblique_camera(), .sh_degree = 1};
+    splat_camera given = view.camera;
+    given.size[0] = 400;
+    given.size[1] = 50;
+    for (size_t axis = 0; axis < 2; axis++) {
+        float factor = (float)given.size[axis] / (float)view.camera.size[axis];
+        given.focal[axis] *= factor;
+        given.principal[axis] *= factor;
+    }
+    const splat_row *splats = random_splats(&view.camera, COUNT);
+    add_splats(splats, COUNT);
+    add_project(&given, TEXT("sh_degree: 1, width: %u, height: %u", view.camera.size[0],
+                             view.camera.size[1]));
+    capture("project.footprints");
+    capture("project.rgb");
+    run_steps(1);
+    assert_true(check_projection(splats, COUNT, &view) > COUNT / 2);
+}
+
+static void dropout_hides_its_share_anew_in_each_step(void **state)
+{
+    (void)state;
+    enum { COUNT = 4000 };
+    splat_camera camera = oblique_camera();
+    add_splats(random_splats(&camera, COUNT), COUNT);
+    add_project(&camera, "dropout: 0.3 * (step > 0)");
+    capture("project.footprints");
+    run_steps(3);
+    const footprint *steps[3];
+    for (size_t step = 0; step < 3; step++)
+        steps[step] = captured_footprints("project.footprints", step, COUNT);
+    double seen = 0, hidden[3] = {0}; /* how many were so never, once and twice */
+    for (size_t row = 0; row < COUNT; row++) {
+        size_t times = 0;
+        for (size_t step = 1; step < 3; step++)
+            if (steps[step][row].at[REACH] == 0)
+                times++;
+            else
+                assert_memory_equal(&steps[step][row], &steps[0][row], sizeof(footprint));
+        seen += steps[0][row].at[REACH] > 0;
+        hidden[times] += steps[0][row].at[REACH] > 0;
+    }
+    const double shares[3] = {0.7 * 0.7, 2 * 0.3 * 0.7, 0.3 * 0.3};
+    for (size_t times = 0; times < 3; times++)
+        assert_near("a share", hidden[times] / seen, shares[times], 2 / sqrt(seen));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -90,6 +141,8 @@ int main(void)
         GRAPH_TEST(keeps_the_width_of_needles),
         GRAPH_TEST(cuts_at_the_near_plane),
         GRAPH_TEST(hides_splats_that_are_not_finite),
+        GRAPH_TEST(a_camera_of_another_size_is_scaled_to_the_view),
+        GRAPH_TEST(dropout_hides_its_share_anew_in_each_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -84,6 +84,44 @@ static void draws_black_without_splats(void **state)
     check_scene(make_scene(33, 17, &(crowd){50, {1, 2}, {0.5, 1}, 2, 3}, 1));
 }
 
+/* Each splat reaches one pixel of a tile's first block, and the farthest is alone on its pixel.
+ * Returns false if the run failed for a loop that was cut short. */
+static bool blends_a_crowded_tile(uint32_t count)
+{
+    const double opacity = 0.005;
+    raster_scene scene = {.width = TILE, .height = TILE, .count = count};
+    scene.splats = NEW_ARRAY(footprint, count);
+    scene.colours = NEW_ARRAY(double, 3 * scene.count);
+    double layers[TILE * TILE] = {0};
+    for (uint32_t row = 0; row < count; row++) {
+        uint32_t x = row + 1 < count ? 1 + row % 7 : 0, y = row / 7 % 8;
+        scene.splats[row] =
+            ellipse_footprint(x + 0.5, y + 0.5, (double[]){0.55, 0.55}, 0, opacity, 1 + 1e-5 * row);
+        layers[y * TILE + x]++;
+    }
+    start_new_graph();
+    add_forward(&scene);
+    graph.harness->quiet = true;
+    if (harness_run(graph.harness, TEXT("version: 1\nnodes:\n%s", graph.nodes)) != GR_OK) {
+        const gr_message *cut = harness_find_message(graph.harness, "cut-short");
+        require(cut && strstr(cut->text, "'case0/raster'"), "the run failed otherwise");
+        return false;
+    }
+    const float *alpha = captured("raster.alpha", COUNT_OF(layers));
+    for (size_t pixel = 0; pixel < COUNT_OF(layers); pixel++)
+        assert_near("alpha", alpha[pixel], 1 - pow(1 - opacity, layers[pixel]), 2e-4);
+    return true;
+}
+
+static void a_very_long_list_is_blended_whole_or_fails(void **state)
+{
+    (void)state;
+    assert_true(blends_a_crowded_tile(20000));
+    const char *device = TEXT("%s", graph.harness->stats.device);
+    blends_a_crowded_tile(150000);
+    assert_true(blends_a_crowded_tile(600000) == !strstr(device, "llvmpipe"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -95,6 +133,7 @@ int main(void)
         GRAPH_TEST(blends_lists_that_end_around_every_batch_and_segment),
         GRAPH_TEST(blends_a_single_pixel),
         GRAPH_TEST(draws_black_without_splats),
+        GRAPH_TEST(a_very_long_list_is_blended_whole_or_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
