@@ -8,7 +8,7 @@ nodes:
   splats:     {opacity: 0.1, size: 1}
   project:    {sh_degree: "if(pacing.refining, 3, min(30 * step // steps, 3))", dropout: 0}
   loss:       {ssim_weight: 0.2, l2_weight: 0}
-  fused-adam: {lazy: true, local: false, sh_decay: 0, adam: {beta1: 0.9, beta2: 0.999},
+  fused-adam: {sparse: false, lazy: true, local: false, sh_decay: 0, adam: {beta1: 0.9, beta2: 0.999},
                lr: {means: "decay(1.6e-4, 1.6e-6) * scene.scale", means_by_size: 0, scales: 5e-3, rotations: 1e-3,
                     opacity: 5e-2, sh0: 2.5e-3, sh: 1.25e-4}}
   densify:    {use: densify, optimizer: fused-adam, scale: scene.scale, max_splats: $max_splats,

@@ -5,6 +5,6 @@ params:
   max_splats: "if(given(data), 1_000_000, 20_000)"
 nodes:
   splats:   {opacity: 0.5, size: 0.1}
-  fused-adam: {sparse: false, small_moments: false}
+  fused-adam: {small_moments: false}
   sparsity: {use: sparsity-loss, splats: splats, opacity_weight: 0.01, scale_weight: 0.01}
   densify:  {use: mcmc, optimizer: fused-adam, max_splats: $max_splats}
