@@ -23,10 +23,16 @@ static bool resize_and_mask(const capture_view *view, const rgba_image *photo,
 }
 
 /* Interpolating blurs, so it happens above the target's size where the photo allows. More than
- * twice that size would only cost time. */
+ * twice that size would only cost time. The photo may be changed. */
 static bool fit_distorted(const capture_view *view, const rgba_image *photo,
                           const rgba_image *target, io_report *report)
 {
+    if (photo->width == target->width && photo->height == target->height) {
+        if (!mask_apply(view, photo, report))
+            return false;
+        undistort_image(view, photo, target);
+        return true;
+    }
     rgba_image bent = {(uint32_t)fmin(photo->width, 2.0 * target->width),
                        (uint32_t)fmin(photo->height, 2.0 * target->height), NULL};
     rgba_image straight = bent;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { CHECK_SIDE = 16 };
+enum { CHECK_SIDE = 16, RUN = 64 };
 
 /* From the pixels of an undistorted target to places in a distorted source. */
 typedef struct pixel_warp {
@@ -31,7 +31,7 @@ static pixel_warp warp_between(const capture_view *view, const uint32_t source[2
 }
 
 /* False where the source does not cover the pixel's centre. */
-static bool warp_pixel(const pixel_warp *warp, uint32_t x, uint32_t y, double place[2])
+static inline bool warp_pixel(const pixel_warp *warp, uint32_t x, uint32_t y, double place[2])
 {
     const double ray[2] = {warp->first_ray[0] + x * warp->ray_step[0],
                            warp->first_ray[1] + y * warp->ray_step[1]};
@@ -50,12 +50,18 @@ void undistort_image(const capture_view *view, const rgba_image *source, const r
                                    (uint32_t[]){target->width, target->height});
     uint8_t *pixel = target->pixels;
     for (uint32_t y = 0; y < target->height; y++) {
-        for (uint32_t x = 0; x < target->width; x++, pixel += 4) {
-            double place[2];
-            if (warp_pixel(&warp, x, y, place))
-                image_sample(source, place, pixel);
-            else
-                memset(pixel, 0, 4);
+        /* In two short loops, the processor overlaps the long waits of neighbouring pixels. */
+        for (uint32_t first = 0; first < target->width; first += RUN) {
+            uint32_t count = target->width - first < RUN ? target->width - first : RUN;
+            double places[RUN][2];
+            bool covered[RUN];
+            for (uint32_t i = 0; i < count; i++)
+                covered[i] = warp_pixel(&warp, first + i, y, places[i]);
+            for (uint32_t i = 0; i < count; i++, pixel += 4)
+                if (covered[i])
+                    image_sample(source, places[i], pixel);
+                else
+                    memset(pixel, 0, 4);
         }
     }
 }

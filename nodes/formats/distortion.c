@@ -47,8 +47,9 @@ static double projection_factor(const lens_distortion *distortion, double square
 static double series(const double *coefficients, size_t count, double x)
 {
     double sum = 0;
-    while (count--)
-        sum = (sum + coefficients[count]) * x;
+#pragma GCC unroll 6
+    for (size_t i = 1; i <= count; i++)
+        sum = (sum + coefficients[count - i]) * x;
     return 1 + sum;
 }
 

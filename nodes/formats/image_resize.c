@@ -5,6 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A pixel's four channels, computed together. */
+typedef float float4 __attribute__((vector_size(16)));
+typedef int32_t int4 __attribute__((vector_size(16)));
+
 /* Added to each alpha, so that a wholly transparent area keeps its plain mean colour. */
 static const float least_weight = 1.0F / 1024;
 
@@ -31,36 +35,39 @@ static float share_of(const pixel_span *span, size_t source_index)
     return (float)(end - begin) / (float)(span->end - span->begin);
 }
 
-static void add_row(const uint8_t *row, size_t width, float share, float *sums)
+/* The colour times its weight, and that weight. */
+static inline float4 weighted(const uint8_t *pixel, float share)
 {
-    for (size_t i = 0; i < 4 * width; i += 4) {
-        float weight = share * ((float)row[i + 3] + least_weight);
-        for (size_t channel = 0; channel < 3; channel++)
-            sums[i + channel] += weight * (float)row[i + channel];
-        sums[i + 3] += weight;
-    }
+    uint32_t word = 0;
+    memcpy(&word, pixel, sizeof word);
+    /* Masked in place and scaled down exactly, as SSE2 cannot shift each lane by itself. */
+    int4 colour = ((int32_t)(word & 0xFFFFFF) + (int4){0, 0, 0, 1 << 24}) &
+                  (int4){0xFF, 0xFF00, 0xFF0000, 1 << 24};
+    float4 levels =
+        __builtin_convertvector(colour, float4) * (float4){1, 0x1p-8F, 0x1p-16F, 0x1p-24F};
+    return share * ((float)pixel[3] + least_weight) * levels;
 }
 
-static uint8_t round_level(float level)
+static void add_row(const uint8_t *row, size_t width, float share, float4 *sums)
 {
-    return (uint8_t)(level < 255 ? level + 0.5F : 255); /* NOLINT(bugprone-incorrect-roundings) */
+    for (size_t x = 0; x < width; x++)
+        sums[x] += weighted(row + 4 * x, share);
 }
 
-static void store_pixel(const float total[4], uint8_t *pixel)
+static inline void store_pixel(float4 total, uint8_t *pixel)
 {
-    for (size_t channel = 0; channel < 3; channel++)
-        pixel[channel] = round_level(total[channel] / total[3]);
-    pixel[3] = round_level(total[3]);
+    float4 levels = total / (float4){total[3], total[3], total[3], 1};
+    int4 rounded = __builtin_convertvector(levels + 0.5F, int4) | (levels >= 255);
+#pragma GCC unroll 4
+    for (size_t channel = 0; channel < 4; channel++)
+        pixel[channel] = (uint8_t)rounded[channel];
 }
 
-static void resolve_pixel(const float *sums, pixel_span columns, uint8_t *pixel)
+static void resolve_pixel(const float4 *sums, pixel_span columns, uint8_t *pixel)
 {
-    float total[4] = {0};
-    for (size_t x = columns.first; x <= columns.last; x++) {
-        float share = share_of(&columns, x);
-        for (size_t channel = 0; channel < 4; channel++)
-            total[channel] += share * sums[4 * x + channel];
-    }
+    float4 total = {0};
+    for (size_t x = columns.first; x <= columns.last; x++)
+        total += share_of(&columns, x) * sums[x];
     store_pixel(total, pixel);
 }
 
@@ -71,12 +78,12 @@ bool image_resize(const rgba_image *source, const rgba_image *target, io_report 
         memcpy(target->pixels, source->pixels, row_size * source->height);
         return true;
     }
-    float *sums = report_calloc(report, row_size, sizeof *sums);
+    float4 *sums = report_calloc(report, source->width, sizeof *sums);
     if (!sums)
         return false;
     for (size_t y = 0; y < target->height; y++) {
         pixel_span rows = span_of(y, source->height, target->height);
-        memset(sums, 0, row_size * sizeof *sums);
+        memset(sums, 0, source->width * sizeof *sums);
         for (size_t row = rows.first; row <= rows.last; row++)
             add_row(source->pixels + row * row_size, source->width, share_of(&rows, row), sums);
         for (size_t x = 0; x < target->width; x++)
@@ -92,6 +99,7 @@ void image_sample(const rgba_image *source, const double place[2], uint8_t pixel
     const uint32_t size[2] = {source->width, source->height};
     size_t index[2][2];
     float share[2][2];
+#pragma GCC unroll 2
     for (size_t axis = 0; axis < 2; axis++) {
         double shifted = place[axis] + 0.5;
         uint32_t after = (uint32_t)shifted;
@@ -100,10 +108,12 @@ void image_sample(const rgba_image *source, const double place[2], uint8_t pixel
         share[axis][1] = (float)(shifted - after);
         share[axis][0] = 1 - share[axis][1];
     }
-    float total[4] = {0};
-    for (size_t y = 0; y < 2; y++)
-        for (size_t x = 0; x < 2; x++)
-            add_row(source->pixels + 4 * (index[1][y] * size[0] + index[0][x]), 1,
-                    share[1][y] * share[0][x], total);
+    float4 total = {0};
+#pragma GCC unroll 2
+    for (size_t y = 0; y < 2; y++) {
+        const uint8_t *row = source->pixels + 4 * index[1][y] * size[0];
+        total += weighted(row + 4 * index[0][0], share[1][y] * share[0][0]);
+        total += weighted(row + 4 * index[0][1], share[1][y] * share[0][1]);
+    }
     store_pixel(total, pixel);
 }
