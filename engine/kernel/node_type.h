@@ -44,7 +44,7 @@ struct field {
     enum access access;
     struct doc *shape, *table, *moved, *estimate, *like, *condition, *with, *gradient_of;
     bool interleaved;
-    bool reads_once; /* so a copy of a streamed item would only cost time */
+    bool reads_once;       /* so a copy of a streamed item would only cost time */
     bool whole_set;        /* of a host node: takes all of another's items, not the one selected */
     bool any_floats;       /* takes any element made of floats, and sees them one by one */
     uint32_t connected_id; /* of the constant that tells if it is in use, or NO_CONSTANT */
