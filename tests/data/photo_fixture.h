@@ -41,7 +41,7 @@ static inline rgba_image draw_waves(uint32_t width, uint32_t height, double exte
             double u = extent * (((double)x + 0.5) / width - 0.5);
             double v = extent * (((double)y + 0.5) / height - 0.5);
             image.pixels[4 * y * width + i] =
-                i % 4 == 3 ? 255 : (uint8_t)(128 + 90 * sin(11 * u + 5 * v + (double)(i % 4)));
+                (uint8_t)(i % 4 == 3 ? 255 : 128 + 90 * sin(11 * u + 5 * v + (double)(i % 4)));
         }
     return image;
 }

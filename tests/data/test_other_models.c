@@ -95,8 +95,8 @@ static void degree_4_is_left_out_of_each_channel(void **state)
     char names[1024] = PLACE COLOUR SHAPE "scale_2";
     char values[512] = "0 0 0 0 0 0 0 1 0 0 0 0 0 0";
     for (int i = 0; i < 72; i++) {
-        snprintf(names + strlen(names), 16, " f_rest_%d", i);
-        snprintf(values + strlen(values), 8, " %d", i);
+        snprintf(names + strlen(names), sizeof names - strlen(names), " f_rest_%d", i);
+        snprintf(values + strlen(values), sizeof values - strlen(values), " %d", i);
     }
     splat_set splats = read_vertex("", names, values);
     assert_int_equal(splats.sh_degree, 3);
