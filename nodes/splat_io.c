@@ -4,6 +4,7 @@
 #include "formats/spz.h"
 #include "node_support.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -63,14 +64,24 @@ bool splat_io_write_options(gr_host *host, uint32_t usual_sh_degree, splat_write
     return ok;
 }
 
+/* A splat under an opacity of 1/255 is never drawn, and so never learns either. */
+static bool has_visible_splat(const splat_set *splats)
+{
+    for (uint32_t i = 0; i < splats->count; i++)
+        if (!(splats->opacity_logits[i] < -logf(254)))
+            return true;
+    return false;
+}
+
 gr_status splat_io_write(gr_host *host, const char *field, const char *path,
                          const scene_frame *frame, const splat_set *splats,
                          const splat_write_options *options)
 {
     if (gr_host_claim_file(host, path) != GR_OK)
         return GR_FAILED;
-    if (splats->count == 0)
-        return gr_host_fail(host, GR_FAILED, field, "no splat is left, so %s is not written", path);
+    if (!has_visible_splat(splats))
+        return gr_host_fail(host, GR_FAILED, field,
+                            "no splat is left that can be seen, so %s is not written", path);
     io_report report = node_report(host);
     splat_format format = SPLAT_PLY;
     if (!splat_format_of_name(path, &format, &report) ||

@@ -152,6 +152,10 @@ static void a_run_that_ends_without_splats_fails_and_keeps_the_old_model(void **
            "graphrun adc.yaml model=a.xyz downscale=16 steps=4 densify.prune_opacity=1 out=out "
            "overwrite=true",
            1, "no splat is left");
+    expect(test,
+           "graphrun adc.yaml model=a.xyz downscale=16 steps=4 densify=null splats.opacity=0.003 "
+           "out=faint",
+           1, "no splat is left that can be seen");
     assert_string_equal(read_text(path_join(test->folder, "out/splats.ply")), far_disc);
 }
 
