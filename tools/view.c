@@ -8,14 +8,17 @@
 #include <unistd.h>
 #include <yaml.h>
 
-/* What the run's data set was given, and view.yaml takes under the same name. */
-static const char *const CAPTURE_SETTINGS[] = {"downscale", "masks", "alpha", "test_every"};
-/* The same for what it has no parameter for. */
-static const char *const SCENE_SETTINGS[] = {"scene.poses", "scene.orientation",
-                                             "scene.undistorted", "scene.trust_poses",
-                                             "scene.depth_unit"};
+/* What the run's data set was given, as view.yaml takes it: as a parameter, or on its node. */
+static const char *const CAPTURE_SETTINGS[] = {"downscale",
+                                               "masks",
+                                               "alpha",
+                                               "test_every",
+                                               "scene.poses",
+                                               "scene.orientation",
+                                               "scene.undistorted",
+                                               "scene.trust_poses",
+                                               "scene.depth_unit"};
 enum {
-    SCENE_COUNT = sizeof SCENE_SETTINGS / sizeof *SCENE_SETTINGS,
     SETTING_COUNT = sizeof CAPTURE_SETTINGS / sizeof *CAPTURE_SETTINGS,
     MOST_GRAPH_BYTES = 1 << 20
 };
@@ -117,12 +120,11 @@ static void add_capture(argument_list *list, yaml_document_t *document, const ch
         add_path(list, "data", found);
     else if (!has_own_data)
         add(list, "cameras", "true");
-    for (size_t i = 0; i < SETTING_COUNT; i++)
-        if (scene_setting(document, CAPTURE_SETTINGS[i], value))
+    for (size_t i = 0; i < SETTING_COUNT; i++) {
+        const char *dot = strchr(CAPTURE_SETTINGS[i], '.');
+        if (scene_setting(document, dot ? dot + 1 : CAPTURE_SETTINGS[i], value))
             add(list, CAPTURE_SETTINGS[i], value);
-    for (size_t i = 0; i < SCENE_COUNT; i++)
-        if (scene_setting(document, strchr(SCENE_SETTINGS[i], '.') + 1, value))
-            add(list, SCENE_SETTINGS[i], value);
+    }
 }
 
 static void add_from_run(argument_list *list, const char *folder, bool has_own_data)
@@ -195,7 +197,7 @@ gr_status view_arguments(const char *library_root, const char *const *words, cha
         has_own_data |= strncmp(words[count], "data=", strlen("data=")) == 0;
     argument_list list = {0};
     *arguments = list.words =
-        report_calloc(&list.report, count + SETTING_COUNT + SCENE_COUNT + 5, sizeof(char *));
+        report_calloc(&list.report, count + SETTING_COUNT + 5, sizeof(char *));
     gr_status status = GR_FAILED;
     if (list.words) {
         list.words[0] = report_format(&list.report, "%s/graphs/view.yaml", library_root);

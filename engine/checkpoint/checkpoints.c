@@ -12,11 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-gr_status gr_open_checkpoints(struct runner *runner)
+void gr_open_checkpoints(struct runner *runner)
 {
     struct gr_graph *graph = runner->graph;
     if (!graph->run_folder.path)
-        return GR_OK;
+        return;
     struct checkpoints *checkpoints = NEW(runner->arena, struct checkpoints);
     checkpoints->runner = runner;
     checkpoints->folder = gr_join_path(runner->arena, graph->run_folder.path, "checkpoints");
@@ -28,7 +28,6 @@ gr_status gr_open_checkpoints(struct runner *runner)
     else if (graph->finished_folder)
         gr_look_for_finished_run(checkpoints);
     checkpoints->accepted = true;
-    return GR_OK;
 }
 
 /* The folder is made with the first checkpoint, but one that will not do is better known now. */

@@ -35,7 +35,7 @@ struct checkpoints {
 
 /* ---- checkpoints.c: in a run without a folder, these do nothing ---- */
 /* Before the host nodes start: finds what to resume, or refuses. Changes no file. */
-gr_status gr_open_checkpoints(struct runner *runner);
+void gr_open_checkpoints(struct runner *runner);
 /* Once they have made the folder: records the run. */
 gr_status gr_begin_checkpoints(struct runner *runner);
 /* Between two steps. Also true when the last one failed, which gr_take_checkpoint then says. */

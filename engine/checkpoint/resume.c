@@ -29,6 +29,13 @@ static bool has_other_kernels(const struct record *record, const struct earlier_
            !gr_same(gr_doc_text(gr_doc_get(run->record, "xxh3"), "shaders"), record->shaders_hash);
 }
 
+static void leave_as_it_is(struct checkpoints *checkpoints, const struct earlier_run *run)
+{
+    gr_say(checkpoints->runner->graph->context.library.log, GR_NOTE, "finished-before", NOWHERE,
+           "the run in %s has finished already, and is left as it is", run->folder);
+    checkpoints->finished_before = true;
+}
+
 static void leave_finished_run(struct checkpoints *checkpoints, const struct earlier_run *run)
 {
     struct context *context = &checkpoints->runner->graph->context;
@@ -39,9 +46,7 @@ static void leave_finished_run(struct checkpoints *checkpoints, const struct ear
     if (changed)
         gr_fatal(context, "other-graph", NOWHERE, "%s holds the results of another run: %s",
                  run->folder, changed);
-    gr_say(context->library.log, GR_NOTE, "finished-before", NOWHERE,
-           "the run in %s has finished already, and is left as it is", run->folder);
-    checkpoints->finished_before = true;
+    leave_as_it_is(checkpoints, run);
 }
 
 void gr_look_for_finished_run(struct checkpoints *checkpoints)
@@ -51,7 +56,7 @@ void gr_look_for_finished_run(struct checkpoints *checkpoints)
     if (run.graph && gr_same(gr_doc_text(run.record, "status"), "finished") &&
         gr_is_same_request(&graph->context, checkpoints->record, &run) &&
         !has_other_kernels(checkpoints->record, &run))
-        leave_finished_run(checkpoints, &run);
+        leave_as_it_is(checkpoints, &run);
 }
 
 /* Of the newest checkpoint that is sound and finite, or 0. */

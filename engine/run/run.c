@@ -171,7 +171,7 @@ static gr_status prepare_and_work(void *argument)
     const struct task *task = argument;
     gr_status status = prepare(task->runner);
     if (status == GR_OK)
-        status = gr_open_checkpoints(task->runner);
+        gr_open_checkpoints(task->runner);
     if (task->runner->checkpoints && task->runner->checkpoints->finished_before)
         return status;
     if (status == GR_OK)

@@ -43,12 +43,6 @@ typedef struct mask_search {
     io_report *report;
 } mask_search;
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool mask_is_off(const char *setting)
 {
     return setting && strcmp(setting, "none") == 0;
@@ -110,7 +104,7 @@ static bool index_views(mask_search *search)
     if (!search->photo_files || !search->base_names)
         return false;
     for (size_t i = 0; i < capture->view_count; i++) {
-        search->base_names[i] = base_name(capture->views[i].name);
+        search->base_names[i] = path_base_name(capture->views[i].name);
         if (capture->views[i].photo_path)
             search->photo_files[search->photo_count++] = identify(original_of(&capture->views[i]));
     }
@@ -145,7 +139,7 @@ static bool find_named(mask_search *search, const char *folder, const char *name
 {
     if (*found)
         return true;
-    const char *base = base_name(name);
+    const char *base = path_base_name(name);
     size_t length = naming.keeps_extension ? strlen(base) : path_stem_length(base);
     if (!finder_find_ending(&search->photos.finder, photo_extensions, found, search->report,
                             "%s%.*s%s%.*s%s", folder, (int)(base - name), name, prefix, (int)length,
@@ -186,7 +180,7 @@ static bool find_in_folder(mask_search *search, const char *folder, capture_view
     for (const char *end = relative_path(search, view); end && !view->mask_path;) {
         const char *slash = strchr(end, '/');
         bool is_whole_name = path_stem_length(end) >= path_stem_length(view->name);
-        if ((is_whole_name || !has_namesake(search, base_name(view->name))) &&
+        if ((is_whole_name || !has_namesake(search, path_base_name(view->name))) &&
             !find_by_name(search, folder, end, false, view))
             return false;
         end = slash ? slash + 1 : NULL;
@@ -205,8 +199,9 @@ static bool find_below(mask_search *search, const char *place, size_t length, co
         char *folder = NULL;
         ok = wanted && finder_find_folder(&search->photos.finder, wanted, &folder, search->report);
         if (folder)
-            ok = by_base_name ? find_by_name(search, folder, base_name(view->name), false, view)
-                              : find_in_folder(search, folder, view);
+            ok = by_base_name
+                     ? find_by_name(search, folder, path_base_name(view->name), false, view)
+                     : find_in_folder(search, folder, view);
         free(wanted);
         free(folder);
     }
@@ -223,7 +218,7 @@ static bool find_near_photo(mask_search *search, capture_view *view)
     bool ok = photo && find_by_name(search, "", beside, true, view) &&
               (!view->original_path || find_by_name(search, "", view->photo_path, true, view));
     size_t top = strlen(params->folder);
-    size_t own = photo ? (size_t)(base_name(photo) - photo - 1) : 0;
+    size_t own = photo ? (size_t)(path_base_name(photo) - photo - 1) : 0;
     for (size_t length = own; ok && length > top; length--)
         if (photo[length] == '/')
             ok = find_below(search, photo, length, "", length == own, view);
@@ -327,7 +322,7 @@ static bool refuse_if_picture(void *context, const char *name, io_report *report
     static const char *const unread[] = {".bmp", ".exr", ".pbm", ".pgm", ".ppm", NULL};
     const mask_search *search = context;
     const char *const *lists[] = {photo_extensions, unread};
-    for (size_t i = 0; i < 2 && *base_name(name) != '.'; i++)
+    for (size_t i = 0; i < 2 && *path_base_name(name) != '.'; i++)
         for (const char *const *extension = lists[i]; *extension; extension++)
             if (strcasecmp(name + path_stem_length(name), *extension) == 0)
                 return FAIL(report,

@@ -5,7 +5,7 @@
 #include "dataset/quantile.h"
 #include "dataset/sight.h"
 
-enum { LEAST_DEPTHS = 10, MOST_POINTS = 200000 };
+enum { LEAST_DEPTHS = 10 };
 
 void seen_depths_add(seen_depths *seen, double *depths, size_t count)
 {
@@ -29,7 +29,7 @@ static bool measure_view(void *context, size_t index, io_report *report)
     size_t count = 0;
     if (capture->point_count) {
         point_sight sight;
-        sight_take(capture, work->views[index], MOST_POINTS, &sight);
+        sight_take(capture, work->views[index], SIGHT_USUAL_POINTS, &sight);
         for (size_t cell = 0; cell < SIGHT_MAX_CELLS; cell++)
             if (sight.nearest[cell])
                 depths[count++] = sight.depths[cell];

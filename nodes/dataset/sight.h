@@ -5,6 +5,7 @@
 #include "dataset/capture.h"
 
 enum { SIGHT_MAX_SIDE = 48, SIGHT_MAX_CELLS = SIGHT_MAX_SIDE * SIGHT_MAX_SIDE };
+enum { SIGHT_USUAL_POINTS = 200000 }; /* enough for `most` below, to judge a view by */
 
 typedef struct point_sight {
     uint32_t side; /* so few cells that the points of one surface hide those behind it */

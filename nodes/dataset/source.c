@@ -2,18 +2,13 @@
 #include "dataset/source.h"
 
 #include "dataset/photos.h"
+#include "folder/paths.h"
 #include "formats/colmap.h"
 #include "formats/file.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 /* Without a final slash. Only "." and ".." are resolved, so that a link keeps the name that its
  * user gave it. */
@@ -26,7 +21,7 @@ static char *folder_of(const char *path, bool go_up, io_report *report)
         length--;
     char *folder =
         length ? report_format(report, "%.*s", (int)length, path) : report_format(report, ".");
-    const char *name = folder ? base_name(folder) : NULL;
+    const char *name = folder ? path_base_name(folder) : NULL;
     if (!name || name[strspn(name, ".")])
         return folder;
     char *resolved = realpath(folder, NULL);
@@ -40,10 +35,8 @@ static char *folder_of(const char *path, bool go_up, io_report *report)
 
 static bool holds(const char *folder, const char *name)
 {
-    char *path = report_format(&(io_report){0}, "%s/%s", folder, name);
-    bool found = path && file_exists(path);
-    free(path);
-    return found;
+    char path[PATH_MAX];
+    return file_exists(path_in(path, folder, name));
 }
 
 bool source_has_transforms(const char *folder)
@@ -54,11 +47,9 @@ bool source_has_transforms(const char *folder)
 bool source_has_photos(const char *folder)
 {
     bool found = false;
-    for (const char *const *place = source_photo_places; *place && !found; place++) {
-        char *path = **place ? report_format(&(io_report){0}, "%s/%s", folder, *place) : NULL;
-        found = path && folder_exists(path);
-        free(path);
-    }
+    char path[PATH_MAX];
+    for (const char *const *place = source_photo_places; *place && !found; place++)
+        found = **place && folder_exists(path_in(path, folder, *place));
     return found || photo_count(folder, 0);
 }
 
@@ -74,12 +65,12 @@ static bool is_json_file(const char *path)
 
 static bool is_named_sparse(const char *folder)
 {
-    return strcasecmp(base_name(folder), "sparse") == 0;
+    return strcasecmp(path_base_name(folder), "sparse") == 0;
 }
 
 static bool is_model_file(const char *path)
 {
-    const char *name = base_name(path);
+    const char *name = path_base_name(path);
     return file_exists(path) &&
            (strncasecmp(name, "cameras.", 8) == 0 || strncasecmp(name, "images.", 7) == 0 ||
             strncasecmp(name, "points3D.", 9) == 0);
@@ -153,7 +144,7 @@ bool source_label(const capture_place *place, scene_capture *capture, io_report 
 {
     if (!place->folder)
         return true;
-    const char *name = base_name(place->folder);
+    const char *name = path_base_name(place->folder);
     capture->label = report_format(report, "%s", *name ? name : "capture");
     return capture->label != NULL;
 }
@@ -161,10 +152,8 @@ bool source_label(const capture_place *place, scene_capture *capture, io_report 
 /* Exporters write a test file whether or not there are test views. */
 static bool has_test_file(const char *folder, const char *name)
 {
-    char *path = report_format(&(io_report){0}, "%s/%s", folder, name);
-    bool found = path && file_exists(path) && !transforms_is_empty(path);
-    free(path);
-    return found;
+    char path[PATH_MAX];
+    return file_exists(path_in(path, folder, name)) && !transforms_is_empty(path);
 }
 
 static bool read_json_files(const capture_params *params, scene_capture *capture, io_report *report)

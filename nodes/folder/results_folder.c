@@ -16,7 +16,7 @@ enum { CHIEF_COUNT = sizeof CHIEF / sizeof *CHIEF };
 
 /* ---- Opening ---- */
 
-bool results_exist(const ledger *results)
+static bool results_exist(const ledger *results)
 {
     return ledger_find(results, FILES) || ledger_find(results, CHECKPOINTS);
 }

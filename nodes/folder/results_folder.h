@@ -29,7 +29,6 @@ typedef struct results_folder {
 
 /* Decides where to write, or refuses. With `will_run`, it keeps other runs out. */
 bool results_open(results_folder *folder, bool will_run, io_report *report);
-bool results_exist(const ledger *results);
 /* Whether `path` holds a run that has finished, with its model and its scores. */
 bool results_are_finished(const results_folder *folder);
 

@@ -103,15 +103,6 @@ bool depth_map_read_stored(const char *path, depth_map *map, io_report *report)
     return depth_map_read(path, (depth_units){0}, map, report);
 }
 
-static bool has_colours(const rgba_image *image)
-{
-    const uint8_t *end = image->pixels + (size_t)image->width * image->height * 4;
-    for (const uint8_t *pixel = image->pixels; pixel < end; pixel += 4)
-        if (pixel[0] != pixel[1] || pixel[0] != pixel[2])
-            return true;
-    return false;
-}
-
 bool depth_map_content(const char *path, depth_content *content, io_report *report)
 {
     *content = DEPTH_NUMBERS;
@@ -128,7 +119,7 @@ bool depth_map_content(const char *path, depth_content *content, io_report *repo
              image_decode_png(
                  &(image_job){path, stream, false, &image, &own, &sample_bytes, NULL}) &&
              sample_bytes == 1)
-        *content = has_colours(&image) ? DEPTH_PICTURE : DEPTH_8_BITS;
+        *content = colour_is_all_grey(&image, 1) ? DEPTH_8_BITS : DEPTH_PICTURE;
     image_free(&image);
     if (stream)
         fclose(stream);

@@ -36,10 +36,15 @@ bool folder_make_parents(const char *path, io_report *report)
     return ok;
 }
 
-size_t path_stem_length(const char *path)
+const char *path_base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    const char *base = slash ? slash + 1 : path;
+    return slash ? slash + 1 : path;
+}
+
+size_t path_stem_length(const char *path)
+{
+    const char *base = path_base_name(path);
     const char *dot = strrchr(base, '.');
     return dot && dot > base ? (size_t)(dot - path) : strlen(path);
 }

@@ -11,6 +11,7 @@ bool file_exists(const char *path); /* a regular file, or a link to one */
 bool folder_exists(const char *path);
 /* Creates the folders that lead to `path`, but not `path` itself. */
 bool folder_make_parents(const char *path, io_report *report);
+const char *path_base_name(const char *path); /* its last component */
 /* The length of `path` without the extension of its last component. */
 size_t path_stem_length(const char *path);
 /* Turns the backslashes of a path that was written on Windows into slashes. */

@@ -197,7 +197,7 @@ static void finish_cmyk(uint8_t *pixels, size_t count, bool is_converted)
     }
 }
 
-static bool is_all_grey(const rgba_image *image, size_t bytes)
+bool colour_is_all_grey(const rgba_image *image, size_t bytes)
 {
     const uint8_t *end = image->pixels + 4 * bytes * image->width * image->height;
     for (const uint8_t *pixel = image->pixels; pixel < end; pixel += 4 * bytes)
@@ -219,7 +219,7 @@ void colour_convert(const image_colour *colour, const char *name, const rgba_ima
     if (colour->is_wide && !converts_wide)
         narrow_to_8_bits(image->pixels, 4 * count);
     if (conversion.is_unusable ||
-        (T_COLORSPACE(format) == PT_GRAY && !is_all_grey(image, T_BYTES(format))))
+        (T_COLORSPACE(format) == PT_GRAY && !colour_is_all_grey(image, T_BYTES(format))))
         report_warning(report,
                        "%s: its colour profile is damaged or not for such pixels, so it counts as "
                        "sRGB",

@@ -21,6 +21,8 @@ bool colour_set_codes(image_colour *colour, unsigned primaries, unsigned transfe
 void colour_set_adobe_rgb(image_colour *colour);
 /* 0 where converting changes no level. */
 uint64_t colour_hash(const image_colour *colour);
+/* `bytes` is the size of one sample. */
+bool colour_is_all_grey(const rgba_image *image, size_t bytes);
 
 /* Leaves 8-bit sRGB. Pixels that are sRGB already, to within rounding, keep their levels. */
 void colour_convert(const image_colour *colour, const char *name, const rgba_image *image,

@@ -1,14 +1,10 @@
 /* Which frames are for training and which for testing: by lists of names, or by two files. */
 #include "formats/transforms_parser.h"
 
+#include "formats/file.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
 
 static bool enter(json_t *index, const char *name, json_int_t frame)
 {
@@ -22,7 +18,7 @@ static json_t *index_frames(const transforms_file *file, bool by_base_name, io_r
     json_t *index = json_object();
     bool ok = index != NULL;
     for (size_t i = 0; ok && by_base_name && i < file->frame_count; i++) {
-        const char *name = base_name(file->frames[i].photo);
+        const char *name = path_base_name(file->frames[i].photo);
         ok = enter(index, name, json_object_get(index, name) ? -1 : (json_int_t)i);
     }
     for (size_t i = file->frame_count; ok && i-- > 0;)

@@ -207,6 +207,12 @@ static void rewrite_manifest(harness *test, const char *path, const char *old, c
     write_bytes(path, file, size + sizeof checksum);
 }
 
+#define READER_OF(type)                                   \
+    RESUMABLE_HEAD TRIPWIRE                               \
+        "  data: {use: " type "}\n"                       \
+        "  reader: {use: remember, source: data.array}\n" \
+        "  sink: {use: log, value: reader.values, path: '${folder.folder}/curve.csv'}\n"
+
 static gr_status open_revised(gr_host *host, void *state)
 {
     uint32_t *value = state;
@@ -228,10 +234,7 @@ static void data_may_differ_only_where_its_reader_was_revised(void **state)
     static const gr_host_node revised = {"revised", .fields = fields,
                                          .state_size = sizeof(uint32_t), .open = open_revised};
     harness_add_host_node(test, &revised);
-    const char *graph = RESUMABLE_HEAD TRIPWIRE "  data: {use: revised}\n"
-                                                "  reader: {use: remember, source: data.array}\n"
-                                                "  sink: {use: log, value: reader.values, "
-                                                "path: '${folder.folder}/curve.csv'}\n";
+    const char *graph = READER_OF("revised");
     attempt(test, graph, "out", "stop_at=3", GR_OK, "");
     attempt(test, graph, "out", "resume=true data.value=5 data.revision=2", GR_BAD_INPUT,
             "from other data");
@@ -259,10 +262,7 @@ static void a_node_can_read_as_it_did_when_the_run_began(void **state)
     static const gr_host_node faithful = {"faithful", .fields = fields,
                                           .state_size = sizeof(uint32_t), .open = open_faithful};
     harness_add_host_node(test, &faithful);
-    const char *graph = RESUMABLE_HEAD TRIPWIRE "  data: {use: faithful}\n"
-                                                "  reader: {use: remember, source: data.array}\n"
-                                                "  sink: {use: log, value: reader.values, "
-                                                "path: '${folder.folder}/curve.csv'}\n";
+    const char *graph = READER_OF("faithful");
     attempt(test, graph, "out", "stop_at=3 data.latest=1", GR_OK, "reading by revision 1");
     attempt(test, graph, "out", "resume=true", GR_OK, "reading by revision 1");
     require_text(all_messages(test), "resuming at step 4");

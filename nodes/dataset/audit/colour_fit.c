@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_POINTS = 200000, LEAST_PAIRS = 24 };
+enum { LEAST_PAIRS = 24 };
 
 static const double least_deviation = 2; /* in levels: less is plain */
 
@@ -77,7 +77,7 @@ bool colour_fit_view(const scene_capture *capture, const capture_view *view,
                      const thumbnail_store *store, size_t index, colour_fit *fit, io_report *report)
 {
     point_sight sight;
-    sight_take(capture, view, MOST_POINTS, &sight);
+    sight_take(capture, view, SIGHT_USUAL_POINTS, &sight);
     *fit = (colour_fit){NAN, NAN, NAN, sight.filled > 0};
     rgba_image photo = {0};
     if (sight.filled >= LEAST_PAIRS && !thumbnails_get(store, index, view, &photo, report))

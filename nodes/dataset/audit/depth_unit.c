@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_POINTS = 200000, LEAST_PAIRS = 50 };
+enum { LEAST_PAIRS = 50 };
 
 /* As logarithms of factors: how far the maps may be off and still count as right, how far a
  * reading may lie from the usual ratio, and how near a round unit must be to be taken. */
@@ -36,7 +36,7 @@ static void know_from_points(const scene_capture *capture, struct surveyed_view 
 {
     const capture_view *view = &capture->views[known->view];
     point_sight sight;
-    sight_take(capture, view, MOST_POINTS, &sight);
+    sight_take(capture, view, SIGHT_USUAL_POINTS, &sight);
     size_t stride = sight.filled / PROBE_PIXELS + 1;
     for (size_t cell = 0, seen = 0; cell < (size_t)sight.side * sight.side; cell++) {
         if (sight.nearest[cell] && seen++ % stride == 0) {

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 enum {
-    MOST_POINTS = 200000,
     LEAST_DEPTHS = 40,
     PLAIN_RANGE = 4,
     SCENE_POINTS = 200,
@@ -32,7 +31,7 @@ static double support(const audit_findings *audit)
         const capture_view *view = &audit->capture->views[found->view];
         listed += (double)found->count;
         point_sight sight;
-        sight_take(audit->capture, view, MOST_POINTS, &sight);
+        sight_take(audit->capture, view, SIGHT_USUAL_POINTS, &sight);
         for (size_t k = 0; k < found->count; k++) {
             size_t cell = sight_cell(&sight, view, found->pixels[k]);
             if (sight.nearest[cell]) {
