@@ -477,7 +477,8 @@ static struct value optional(struct expander *expander, struct value call)
         name++;
         const char *key = gr_text_copy(expander->arena, name, strcspn(name, ".)"));
         value = gr_value_follow(expander, value);
-        if (value.kind > VALUE_NULL && !find_member(expander, value, key, &value))
+        bool is_off = value.kind == VALUE_NODE && gr_instance_is_off(expander, value.instance);
+        if (is_off || (value.kind > VALUE_NULL && !find_member(expander, value, key, &value)))
             value = absent;
     }
     return value;

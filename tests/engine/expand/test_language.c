@@ -352,8 +352,9 @@ static void an_optional_name_may_be_missing(void **state)
     static const char graph[] =
         HEAD "  a: {use: ramp, n: 5}\n"
              "  off: {use: ramp, n: 5, when: false}\n"
+             "  group: {nodes: {off: {use: ramp, n: 5, when: false}}}\n"
              "  b: {use: ramp, n: 1, start: optional(%s)}\n" KEEP("b.values");
-    const char *names[] = {"a.n", "a.nothing", "a.n.more", "nobody.n", "off.n"};
+    const char *names[] = {"a.n", "a.nothing", "a.n.more", "nobody.n", "off.n", "group.off.n"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         gr_graph *loaded = load(test, harness_format(test, graph, names[i]));
         assert_true(binding_of(loaded, "b", "start")->values[0]->constant == (i ? 0 : 5));
