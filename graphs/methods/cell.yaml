@@ -3,7 +3,6 @@ version: 1
 params:
   box: null  # as x,y,z,x,y,z in the capture's coordinates; without it, everything
   margin: 0  # in the capture's units
-  angle: 0.03  # the most that a splat on a border may span from a camera, as a deviation in radians
   exposures: null  # a .npy file: each view's exposure against the coarse model, which all cells share
   learned: optional(loss.exposure.transforms)
   pull: optional(densify.screen_gradients)
@@ -13,10 +12,6 @@ nodes:
           when: given(pull), pull: $pull, at: project.means, reach: margin / scene.frame.unit,
           x0: sides.least.x, y0: sides.least.y, z0: sides.least.z,
           x1: sides.greatest.x, y1: sides.greatest.y, z1: sides.greatest.z}
-  limit: {use: limit-reach, when: "given(box) and (mod(step, 4) == 0 or step == steps - 1)", camera: scene.camera,
-          means: splats.means, log_scales: splats.log_scales, angle: $angle,
-          least: "sides.least.x, sides.least.y, sides.least.z",
-          greatest: "sides.greatest.x, sides.greatest.y, sides.greatest.z"}
   known: {use: read-array, when: given(exposures), path: $exposures}
   expose: {use: correct-exposure, when: given(exposures), render: loss.render, scene: scene, known: known.values}
   save:  {use: write-array, when: {phase: final, if: given(learned)}, values: $learned, folder: "${results.folder}",
