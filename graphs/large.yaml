@@ -14,6 +14,8 @@ params:
   max_vram: null       # for each run, and for the scores
   score: true          # false joins the cells without drawing the test views
   tiles: false         # also writes the model as tiles with levels of detail
+  export: null         # beside splats.ply: html, sog, glb, spz, splat or compressed.ply, or several with commas
+  spz_axes: null       # rdf: an SPZ export has PLY's axes
   deterministic: false # the same bits every run, for any number of ranks
   steps: 0             # of each run; 0: as the recipe decides
   effort: null         # this and the next seven go to the recipe
@@ -40,7 +42,7 @@ nodes:
   scene:  {use: dataset, path: $data, downscale: $downscale, max_size: "if(given(downscale), 0, 3840)", photo_memory: 4,
            masks: $masks, alpha: $alpha, test_every: $test_every, lenses: wide,
            out: "${folder.home}", overwrite: $overwrite, deterministic: $deterministic}
-  folder: {use: output-folder, path: $out, label: "${scene.label}", overwrite: $overwrite, resume: $resume}
+  folder: {use: output-folder, path: $out, label: "${scene.label}", overwrite: $overwrite, resume: $resume, export: $export}
   fixed:  {when: steps > 0, nodes: {}, outputs: {length: steps}}
   trial:  {use: for-each, only_check: true, graph: $recipe, methods: $with, folder: "${folder.home}/cells.graphrun/trial",
            set: &common {data: $scene.read.used_path, overwrite: $overwrite, resume: $resume, max_vram: $max_vram, seed: $seed,
@@ -56,7 +58,7 @@ nodes:
                      max_splats: "ceil(min(expected / 4, 2_000_000))"},
            also: {scene: {max_size: 640}}}  # small photos all fit in memory, and load sooner
   split:  {use: split-cells, when: not folder.finished, model: "${coarse.results}/splats.ply", camera: scene.camera, name: scene.name,
-           wide: scene.has_optics, frame: scene.frame, cells: $cells, margin: $margin, splats: $expected,
+           optics: optional(scene.optics), frame: scene.frame, cells: $cells, margin: $margin, splats: $expected,
            max_splats: $max_splats, folder: "${folder.home}/cells.graphrun/start",
            match_exposure: $match_exposure, exposures: "${coarse.results}/exposures.npy", keep: resume and not overwrite}
   train:  {use: for-each, when: coarse.done, graph: $recipe, methods: $with, list: "${split.list}",
@@ -74,7 +76,8 @@ nodes:
     nodes:
       scores:  {use: read-scores, folder: "${join.results}", shares: join.count}
       model:   {use: gather-cells, store: "${join.results}", shares: join.count, cells: train.count, tiles: $tiles,
-                folder: "${folder.folder}"}
+                runs: "${train.results}", folder: "${folder.folder}", export: $export, spz_axes: $spz_axes,
+                viewpoint: optional(scene.viewpoint)}
       metrics: {use: write-metrics, path: "${folder.folder}/metrics.json", splats: model.count, views: scores.views,
                 psnr: scores.psnr, ssim: scores.ssim, psnr_colour_corrected: optional(scores.psnr_colour_corrected),
                 ssim_colour_corrected: optional(scores.ssim_colour_corrected),

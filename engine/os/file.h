@@ -70,6 +70,9 @@ bool gr_scratch_file_write(const struct scratch_file *file, uint64_t offset, con
                            uint64_t size);
 bool gr_scratch_file_read(const struct scratch_file *file, uint64_t offset, void *data,
                           uint64_t size);
+/* What was written, only to be read. The system keeps as much of it in memory as it can spare. */
+void *gr_scratch_file_map(const struct scratch_file *file, uint64_t size);
+void gr_scratch_file_unmap(void *data, uint64_t size);
 
 /* ---- Streams ---- */
 

@@ -54,12 +54,15 @@ bool splat_io_take_inputs(gr_host *host, splat_set *splats);
     {"sh", GR_FIELD_INPUT, "48 floats a splat, at coefficient * 3 + channel", .type = "float4", \
      .element_size = 16}
 
+#define SPLAT_AXES_FIELD \
+    {"spz_axes", GR_FIELD_TEXT, "of an SPZ file: rub, as the format says, or rdf, as in PLY", \
+     .fallback = "rub"}
+
 #define SPLAT_METADATA_FIELDS \
     {"antialiased", GR_FIELD_CONSTANT, "marks the file as antialiased", .fallback = "false"}, \
     NODE_COLOUR_FIELDS("background", "the colour that the splats were trained over"), \
     SPLAT_VIEWPOINT_FIELD, \
-    {"spz_axes", GR_FIELD_TEXT, "of an SPZ file: rub, as the format says, or rdf, as in PLY", \
-     .fallback = "rub"}
+    SPLAT_AXES_FIELD
 
 #define SPLAT_READ_FIELDS \
     {.name = "spz_axes", .kind = GR_FIELD_TEXT, .fallback = "rub", \

@@ -188,10 +188,10 @@ class Cells(Case):
         mark = f"OMPI_COMM_WORLD_RANK={rank}\0".encode()
         return next(c for c in children if mark in Path(f"/proc/{c}/environ").read_bytes())
 
-    def check_joined_model(self) -> None:
-        # Drawing only what each view may see gives the pictures of the whole model.
-        self.command("render.yaml model=one/splats.ply data=town test_every=8 out=whole")
-        renders = sorted((self.folder / "one/renders").iterdir())
+    def check_renders(self, run: str, words: str = "") -> None:
+        """Drawing only what each view may see gives the pictures of the whole model."""
+        self.command(f"render.yaml model={run}/splats.ply data=town test_every=8 out=whole {words}")
+        renders = sorted((self.folder / run / "renders").iterdir())
         self.assertEqual(len(renders), 13)
         for render in renders:
             with (
@@ -201,6 +201,13 @@ class Cells(Case):
                 self.assertLessEqual(
                     max(max(band) for band in ImageChops.difference(a, b).getextrema()), 1
                 )
+
+    def splats_of(self, name: str) -> np.ndarray:
+        rows = (self.folder / name).read_bytes().split(b"end_header\n")[1]
+        return np.frombuffer(rows, np.float32).reshape(-1, 62)
+
+    def check_joined_model(self) -> None:
+        self.check_renders("one")
 
         # No splat splits in so few steps, so cropping leaves about one for each first splat.
         metrics, coarse = (
@@ -251,19 +258,41 @@ class Cells(Case):
         self.assertLessEqual(far["splats"], 10000)
         self.assertGreater(near["splats"], 10000)
 
-    def test_no_splat_reaches_across_a_border(self) -> None:
+    def test_a_model_too_large_to_hold_is_drawn_in_layers_and_exported(self) -> None:
         self.make_town()
-        box = "cell.box=-inf,-inf,-inf,4,inf,inf cell.angle=1e-3"
-        self.command(f"train.yaml data=town steps=2 test_every=0 with=cell {box} out=o")
-        rows = (self.folder / "o/splats.ply").read_bytes().split(b"end_header\n")[1]
-        splats = np.frombuffer(rows, np.float32).reshape(-1, 62)
-        gaps, sizes = abs(splats[:, 0] - 4), np.exp(splats[:, 55:58].max(axis=1))
-        slack = 1e-3 * 20  # no camera is further away
-        self.assertLess((sizes - gaps / 3).max(), slack)
-        self.assertGreater(sizes.max(), 3 * slack)
+        # Through a lens, splats are drawn by their distance. Every other test view gets one.
+        model = self.folder / "town/sparse/0"
+        with (model / "cameras.txt").open("a") as cameras:
+            cameras.write("2 OPENCV_FISHEYE 32 24 12 12 16 12 0 0 0 0\n")
+        poses = (model / "images.txt").read_text()
+        for view in range(0, 100, 16):
+            poses = poses.replace(f" 1 {view:06}.jpg", f" 2 {view:06}.jpg")
+        (model / "images.txt").write_text(poses)
+        earlier = [self.folder / "o/cells.graphrun" / name for name in ("1/x", "start/1.ply")]
+        for file in earlier:
+            file.parent.mkdir(parents=True)
+            file.write_text("is left of a run with more cells")
+
+        said = self.command(
+            "large.yaml data=town cells=1 steps=1 background=white scene.trust_poses=1 out=o "
+            "export=glb,spz join.also.join.layer_splats=3000"
+        )
+        self.assertIn("up to 4 layers", said)
+        self.check_renders("o", "scene.trust_poses=1")
+        self.assertFalse(any(file.exists() for file in earlier))
+        self.assertTrue((self.folder / "o/cells.graphrun/0/splats.ply").exists())
+
+        self.command("convert.yaml model=o/splats.glb to=back.ply")
+        joined, back = self.splats_of("o/splats.ply"), self.splats_of("back.ply")
+        joined = np.c_[
+            joined[:, :58], joined[:, 58:] / np.linalg.norm(joined[:, 58:], axis=1)[:, None]
+        ]
+        np.testing.assert_allclose(back, joined, atol=1e-5)
+        self.assertIn(b"background #ffffff", (self.folder / "back.ply").read_bytes())
+        self.assertTrue((self.folder / "o/splats.spz").exists())
 
     def test_a_mistake_is_found_before_the_coarse_run(self) -> None:
-        mistakes = {"with=skye": "did you mean 'sky'", "set.batch=x": "'x'"}
+        mistakes = {"with=skye": "did you mean 'sky'", "set.batch=x": "'x'", "export=obj": ".obj"}
         mistakes |= dict.fromkeys(("shares=-1", "shares=1.5"), "shares must be a whole number")
         for word, cause in mistakes.items():
             self.assertIn(cause, self.command(f"large.yaml {word} out=o", 2))

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 int gr_errno_of(int result)
@@ -72,4 +73,15 @@ char *gr_memory_stream_close(struct memory_stream *memory, bool is_whole)
         return memory->bytes;
     free(memory->bytes);
     return NULL;
+}
+
+void *gr_scratch_file_map(const struct scratch_file *file, uint64_t size)
+{
+    void *data = mmap(NULL, size, PROT_READ, MAP_SHARED, file->descriptor, 0);
+    return data == MAP_FAILED ? NULL : data;
+}
+
+void gr_scratch_file_unmap(void *data, uint64_t size)
+{
+    munmap(data, size);
 }

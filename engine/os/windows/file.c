@@ -128,3 +128,21 @@ char *gr_memory_stream_close(struct memory_stream *memory, bool is_whole)
     fclose(stream);
     return memory->bytes;
 }
+
+void *gr_scratch_file_map(const struct scratch_file *file, uint64_t size)
+{
+    HANDLE mapping =
+        CreateFileMappingW(uv_get_osfhandle(file->descriptor), NULL, PAGE_READONLY, 0, 0, NULL);
+    void *data = mapping ? MapViewOfFile(mapping, FILE_MAP_READ, 0, 0, size) : NULL;
+    int error = gr_errno_of(uv_translate_sys_error((int)GetLastError()));
+    if (mapping)
+        CloseHandle(mapping); /* the view keeps it */
+    errno = error;
+    return data;
+}
+
+void gr_scratch_file_unmap(void *data, uint64_t size)
+{
+    (void)size;
+    UnmapViewOfFile(data);
+}

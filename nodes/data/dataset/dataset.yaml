@@ -14,6 +14,7 @@ params:
   downscale: 1          # divides the photos' width and height
   max_size: 0           # photos with a longer side even then are reduced to this; 0: none
   test_every: null      # every Nth view by name is a test view; 0: none; absent: the capture's own split, else 8
+  test_by_step: false   # true: `test` is the next test view in each step, and not in each iteration
   only: null            # a JSON file that lists the names of the views to keep of both splits
   shares: 1             # the number of runs that divide the views of both splits, as `for-each` starts them
   share: 0              # which of them this is, from 0
@@ -63,6 +64,7 @@ nodes:
     downscale: $downscale
     max_size: $max_size
     test_every: $test_every
+    test_by_step: $test_by_step
     only: $only
     shares: $shares
     share: $share

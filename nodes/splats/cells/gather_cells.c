@@ -1,12 +1,17 @@
 /* The `gather-cells` node: moves what the shares of a join have written among the results. */
 #include "common/parallel.h"
 #include "shipped.h"
+#include "splats/cells/partition.h"
+#include "splats/cells/store_export.h"
 #include "splats/cells/tiles.h"
 #include "util/text.h"
 
 typedef struct gatherer {
     gr_host *host;
-    const char *store, *results; /* folders */
+    splat_store store;
+    splat_writer file;
+    splat_exports exports;
+    const char *runs, *results; /* folders */
     uint32_t cells, shares;
     bool has_tiles;
     char from[PATH_MAX]; /* the folder whose files are being moved */
@@ -15,25 +20,30 @@ typedef struct gatherer {
 static gr_status open_gatherer(gr_host *host, void *context)
 {
     gatherer *gather = context;
-    if (!node_path(host, "store", &gather->store) || !node_path(host, "folder", &gather->results) ||
+    const char *store = NULL;
+    char path[PATH_MAX];
+    if (!node_path(host, "store", &store) || !node_path(host, "runs", &gather->runs) ||
+        !node_path(host, "folder", &gather->results) ||
         !node_whole(host, "cells", 1, UINT32_MAX, &gather->cells) ||
         !node_whole(host, "shares", 1, MOST_SHARES, &gather->shares) ||
         !node_flag(host, "tiles", &gather->has_tiles) ||
-        !node_will_write(host, "folder", STORE_MODEL))
+        !node_will_write(host, "folder", STORE_MODEL) ||
+        !splat_exports_open(host, path_in(path, gather->results, STORE_MODEL), &gather->exports) ||
+        !splat_io_write_options(host, SPLAT_MAX_SH_DEGREE, &gather->file.options))
         return GR_BAD_INPUT;
-    if (!gr_text_ends_with(gather->store, ".graphrun"))
-        return gr_host_fail(host, GR_BAD_INPUT, "store",
-                            "store must end in .graphrun, since that folder is removed");
-    char path[PATH_MAX];
+    if (!gr_text_ends_with(store, ".graphrun") || !gr_text_ends_with(gather->runs, ".graphrun"))
+        return gr_host_fail(host, GR_BAD_INPUT, NULL,
+                            "store and runs must end in .graphrun, since files there are removed");
     gr_host_will_use(host, path_in(path, gather->results, "renders"), GR_FILLS_FOLDER);
     if (gather->has_tiles)
         gr_host_will_use(host, path_in(path, gather->results, "tiles"), GR_FILLS_FOLDER);
     io_report report = node_report(host);
-    splat_store store = {0};
-    bool ok = store_open(&store, gather->store, gather->cells, &report);
-    free(store.chunks);
-    gr_host_give_number(host, "count", store.count);
-    return ok ? GR_OK : node_fail(host, GR_BAD_INPUT, "store", &report);
+    if (!store_open(&gather->store, store, gather->cells, &report))
+        return node_fail(host, GR_BAD_INPUT, "store", &report);
+    gr_host_give_number(host, "count", gather->store.count);
+    gather->file.frame = gather->store.frame;
+    gather->file.metadata = gather->store.metadata;
+    return splat_io_take_viewpoint(host, &gather->file.metadata);
 }
 
 static bool claim(const gatherer *gather, const char *name, char path[PATH_MAX], io_report *report)
@@ -56,14 +66,14 @@ static bool move_all(gatherer *gather, io_report *report)
     char path[PATH_MAX];
     bool ok = true;
     for (uint32_t share = 0; ok && share < gather->shares; share++) {
-        path_format(gather->from, "%s/%u", gather->store, share);
+        path_format(gather->from, "%s/%u", gather->store.folder, share);
         ok = folder_visit(gather->from, "renders", true, move_file, gather, report) &&
              folder_visit(gather->from, "tiles", true, move_file, gather, report);
     }
     if (ok && gather->has_tiles)
         ok = claim(gather, "tiles/lod-meta.json", path, report) &&
-             tiles_write_index(path, gather->store, gather->shares, report);
-    path_format(gather->from, "%s", gather->store);
+             tiles_write_index(path, gather->store.folder, gather->shares, report);
+    path_format(gather->from, "%s", gather->store.folder);
     return ok && move_file(gather, STORE_MODEL, report);
 }
 
@@ -72,8 +82,23 @@ static bool remove_cell(void *context, size_t cell, io_report *report)
 {
     (void)report;
     char path[PATH_MAX];
-    gr_file_remove(store_splats_path(path, ((const gatherer *)context)->store, cell));
+    gr_file_remove(store_splats_path(path, ((const gatherer *)context)->store.folder, cell));
     return true;
+}
+
+/* An earlier run in this folder may have had more cells. */
+static bool remove_surplus(const gatherer *gather, io_report *report)
+{
+    static const char *const endings[] = {"ply", "json", "npy"};
+    char path[PATH_MAX];
+    bool ok = true;
+    for (uint32_t cell = gather->cells; ok && cell < MOST_CELLS; cell++) {
+        ok = folder_remove(path_format(path, "%s/%u", gather->runs, cell), report);
+        if (gr_file_is_regular(path_format(path, "%s/start/%u.ply", gather->runs, cell)))
+            for (size_t i = 0; i < COUNT_OF(endings); i++)
+                gr_file_remove(path_format(path, "%s/start/%u.%s", gather->runs, cell, endings[i]));
+    }
+    return ok;
 }
 
 static gr_status gather_results(gr_host *host, void *context)
@@ -83,18 +108,31 @@ static gr_status gather_results(gr_host *host, void *context)
     gather->host = host;
     if (!move_all(gather, &report))
         return node_fail(host, GR_FAILED, "folder", &report);
+    gr_status status = store_export(host, &gather->store, &gather->file, &gather->exports);
     if (!parallel_run(gather->cells, remove_cell, gather, &report) ||
-        !folder_remove(gather->store, &report))
+        !folder_remove(gather->store.folder, &report) || !remove_surplus(gather, &report))
         gr_host_say(host, GR_WARNING, "%s", report.error);
-    return GR_OK;
+    return status;
+}
+
+static void close_gatherer(void *context)
+{
+    gatherer *gather = context;
+    free(gather->store.chunks);
+    splat_exports_free(&gather->exports);
 }
 
 static const gr_field fields[] = {
     {"store", GR_FIELD_TEXT, .doc = "that of `join-cells`, with the shares' folders 0, 1, ..."},
+    {"runs", GR_FIELD_TEXT, .doc = "the folder of the cells' runs, which loses any beyond `cells`"},
     {"cells", GR_FIELD_CONSTANT, .doc = "their number"},
     {"shares", GR_FIELD_CONSTANT, .doc = "the number of runs that joined them"},
     {"tiles", GR_FIELD_CONSTANT, "whether those wrote tiles", .fallback = "false"},
     {"folder", GR_FIELD_TEXT, .doc = "for the results"},
+    SPLAT_EXPORT_FIELD,
+    SPLAT_VIEWPOINT_FIELD,
+    SPLAT_AXES_FIELD,
+    SPLAT_WRITE_FIELDS,
     {"count", GR_FIELD_GIVES_NUMBER, .doc = "the number of splats in the whole model"},
     {0},
 };
@@ -102,9 +140,10 @@ static const gr_field fields[] = {
 const gr_host_node gather_cells_node = {
     .name = "gather-cells",
     .doc = "Part of `large.yaml`: moves the joined model, its renders and its tiles among the "
-           "results, and removes the store.",
+           "results, exports it, and removes the store.",
     .fields = fields,
     .state_size = sizeof(gatherer),
     .open = open_gatherer,
     .finish = gather_results,
+    .close = close_gatherer,
 };

@@ -23,11 +23,15 @@ static gr_status open_joiner(gr_host *host, void *context)
 {
     joiner *join = context;
     const char *store = NULL, *folder = NULL;
-    uint32_t cells = 0;
+    uint32_t cells = 0, layer_splats = view_columns_fit(cell_budget(host));
+    bool draws = true;
     join->model = (store_ply){&join->store, .writer = &join->file};
     if (!node_path(host, "store", &store) || !node_whole(host, "cells", 1, UINT32_MAX, &cells) ||
         !node_path(host, "folder", &folder) || !node_flag(host, "tiles", &join->has_tiles) ||
-        !node_frame(host, &join->file.frame) || !share_read(host, &join->model.share))
+        !node_frame(host, &join->file.frame) || !share_read(host, &join->model.share) ||
+        !node_flag(host, "draws", &draws) ||
+        (gr_host_has(host, "layer_splats") &&
+         !node_whole(host, "layer_splats", 1, UINT32_MAX, &layer_splats)))
         return GR_BAD_INPUT;
     io_report report = node_report(host);
     if (!store_open(&join->store, store, cells, &report))
@@ -37,11 +41,11 @@ static gr_status open_joiner(gr_host *host, void *context)
                             "the cells were cropped in another frame, so `scene` reads the capture "
                             "with other settings than it did then");
     join->file.metadata = join->store.metadata;
-    gr_status status = sight_take_cameras(host, &join->views.cameras);
+    gr_status status = draws ? sight_take_cameras(host, &join->views.cameras) : GR_OK;
     if (status != GR_OK || (status = splat_io_take_viewpoint(host, &join->file.metadata)) != GR_OK)
         return status;
     join->views.store = &join->store;
-    if (!view_columns_give(host, &join->views, cell_budget(host), &report))
+    if (!view_columns_give(host, &join->views, layer_splats, &report))
         return node_fail(host, GR_FAILED, NULL, &report);
     gr_host_give_number(host, "antialiased", join->file.metadata.antialiased);
     node_give_colour(host, "background.", join->file.metadata.background);
@@ -83,10 +87,15 @@ static const gr_field fields[] = {
     {"tiles", GR_FIELD_CONSTANT, "also writes the model as Streamed SOG", .fallback = "false"},
     {"folder", GR_FIELD_TEXT, .doc = "this share's own, for its tiles"},
     SHARE_FIELDS("the model's rows and tiles"),
+    {"draws", GR_FIELD_CONSTANT, "false gives no view any splats", .fallback = "true"},
     SIGHT_FIELDS("test"),
+    {"layer_splats", GR_FIELD_CONSTANT, "about the most to give at a time; absent: by `max_vram`",
+     .optional = true},
     NODE_FRAME_FIELDS,
     SPLAT_VIEWPOINT_FIELD,
-    {"means", GR_FIELD_GIVES_ITEMS, "the centres of those that the view may see", .type = "float3"},
+    {"layers", GR_FIELD_GIVES_NUMBER, .doc = "into how many this step's view is divided by depth"},
+    {"means", GR_FIELD_GIVES_ITEMS, "the centres in this iteration's layer, from the nearest on",
+     .type = "float3"},
     {"log_scales", GR_FIELD_GIVES_ITEMS, "as from `read-splats`", .type = "float3"},
     {"rotations", GR_FIELD_GIVES_ITEMS, "likewise", .type = "float4"},
     {"opacity_logits", GR_FIELD_GIVES_ITEMS, "likewise", .type = "float"},

@@ -35,7 +35,7 @@ static uint16_t count_patches(const camera_list *cameras, uint32_t view, const s
     uint16_t filled = 0;
     for (size_t i = 0; i < count; i++) {
         const float *at = samples[i].position;
-        int patch = sight_patch(cameras, view, at);
+        int patch = sight_patch(&cameras->all[view], at);
         if (patch >= 0)
             box_include(seen, (double[]){at[0], at[1], at[2]});
         if (patch >= 0 && !is_filled[patch]) {
@@ -52,7 +52,7 @@ static bool weigh_sample(void *context, size_t index, io_report *report)
     const partition *scene = context;
     sample *own = &scene->samples[index];
     for (uint32_t view = 0; view < scene->cameras->count; view++)
-        own->work += sight_patch(scene->cameras, view, own->position) >= 0;
+        own->work += sight_patch(&scene->cameras->all[view], own->position) >= 0;
     return true;
 }
 

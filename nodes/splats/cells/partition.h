@@ -3,6 +3,8 @@
 
 #include "splats/cells/sight.h"
 
+enum { MOST_CELLS = 4096 };
+
 /* In normalised units. */
 typedef struct scene_cell {
     splat_box box;     /* the outer cells reach to infinity */

@@ -1,22 +1,32 @@
 #include "splats/cells/sight.h"
 
+static gr_status read_one(gr_host *host, const char *field, const gr_items *items, uint32_t view,
+                          size_t size, void *value)
+{
+    uint32_t shape[GR_MAX_RANK] = {0};
+    if (view < items->count)
+        items->shape(items->context, view, shape);
+    return items->rank == 1 && shape[0] == 1 && items->element_size == size
+               ? items->fill(host, items->context, view, value)
+               : gr_host_fail(host, GR_BAD_INPUT, field, "each view must have one %s", field);
+}
+
 gr_status sight_take_cameras(gr_host *host, camera_list *cameras)
 {
-    gr_items *items = &cameras->items;
-    if (!node_flag(host, "wide", &cameras->are_wide))
-        return GR_BAD_INPUT;
+    gr_items *items = &cameras->items, lenses = {0};
     gr_status status = gr_host_take_items(host, "camera", items);
-    io_report report = node_report(host);
-    if (status != GR_OK)
+    if (status != GR_OK || (status = gr_host_take_items(host, "optics", &lenses)) != GR_OK)
         return status;
+    io_report report = node_report(host);
     if (!(cameras->all = report_calloc(&report, items->count, sizeof *cameras->all)))
         return node_fail(host, GR_FAILED, NULL, &report);
-    for (; status == GR_OK && cameras->count < items->count; cameras->count++) {
-        uint32_t shape[GR_MAX_RANK] = {0};
-        items->shape(items->context, cameras->count, shape);
-        if (items->rank != 1 || shape[0] != 1 || items->element_size != sizeof *cameras->all)
-            return gr_host_fail(host, GR_BAD_INPUT, "camera", "each view must have one Camera");
-        status = items->fill(host, items->context, cameras->count, &cameras->all[cameras->count]);
+    for (uint32_t i = 0; status == GR_OK && i < items->count; i++) {
+        sight_camera *view = &cameras->all[cameras->count++];
+        splat_optics optics = {0};
+        status = read_one(host, "camera", items, i, sizeof view->camera, &view->camera);
+        if (status == GR_OK && lenses.count)
+            status = read_one(host, "optics", &lenses, i, sizeof optics, &optics);
+        view->has_lens = optics.model != 0;
     }
     return status;
 }
@@ -39,12 +49,12 @@ static double across(const splat_camera *camera, const double local[3], size_t a
            camera->size[axis];
 }
 
-int sight_patch(const camera_list *cameras, uint32_t view, const float point[3])
+int sight_patch(const sight_camera *view, const float point[3])
 {
-    const splat_camera *camera = &cameras->all[view];
+    const splat_camera *camera = &view->camera;
     double local[3], u = 0, v = 0;
     to_camera(camera, (double[]){point[0], point[1], point[2]}, local);
-    if (cameras->are_wide) {
+    if (view->has_lens) {
         u = 0.5 + atan2(local[0], local[2]) / (2 * M_PI);
         v = 0.5 + atan2(local[1], hypot(local[0], local[2])) / M_PI;
     } else if (local[2] > 0) {
@@ -55,11 +65,19 @@ int sight_patch(const camera_list *cameras, uint32_t view, const float point[3])
     return inside ? (int)(v * SIGHT_SIDE) * SIGHT_SIDE + (int)(u * SIGHT_SIDE) : -1;
 }
 
-bool sight_reaches_box(const camera_list *cameras, uint32_t view, const splat_box *box)
+double sight_depth(const sight_camera *view, const float point[3])
+{
+    double local[3];
+    to_camera(&view->camera, (double[]){point[0], point[1], point[2]}, local);
+    return view->has_lens ? sqrt(local[0] * local[0] + local[1] * local[1] + local[2] * local[2])
+                          : local[2];
+}
+
+bool sight_reaches_box(const sight_camera *view, const splat_box *box)
 {
     /* A footprint is blurred, and only approximates the splat's projection. */
     static const double border = 0.15;
-    const splat_camera *camera = &cameras->all[view];
+    const splat_camera *camera = &view->camera;
     unsigned all_beyond = ~0U;
     for (unsigned corner = 0; corner < 8; corner++) {
         double point[3], local[3];
@@ -73,5 +91,5 @@ bool sight_reaches_box(const camera_list *cameras, uint32_t view, const splat_bo
         }
         all_beyond &= beyond;
     }
-    return cameras->are_wide || !all_beyond;
+    return view->has_lens || !all_beyond;
 }

@@ -79,26 +79,18 @@ size_t store_tile_end(const splat_store *store, size_t first)
     return end;
 }
 
-/* Has one cell's file open, since there may be more cells than a process can open files. */
-typedef struct reader {
-    const splat_store *store;
-    io_report *report;
-    FILE *stream;
-    uint32_t cell;
-    char path[PATH_MAX];
-} reader;
-
-static void close_cell(reader *from)
+void store_reader_close(store_reader *from)
 {
     if (from->stream)
         fclose(from->stream);
     from->stream = NULL;
 }
 
-static bool read_column(reader *from, const store_chunk *chunk, size_t column, float *values)
+bool store_read_column(store_reader *from, size_t number, size_t column, float *values)
 {
+    const store_chunk *chunk = &from->store->chunks[number];
     if (!from->stream || from->cell != chunk->cell) {
-        close_cell(from);
+        store_reader_close(from);
         store_splats_path(from->path, from->store->folder, from->cell = chunk->cell);
         if (!(from->stream = file_open(from->path, NULL, from->report)))
             return false;
@@ -114,30 +106,16 @@ static bool read_column(reader *from, const store_chunk *chunk, size_t column, f
                 feof(from->stream) ? "it ends too soon" : strerror(errno));
 }
 
-bool store_read_column(const splat_store *store, const uint32_t *chunks, size_t count,
-                       size_t column, float *values, io_report *report)
-{
-    reader from = {store, .report = report};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        const store_chunk *chunk = &store->chunks[chunks[i]];
-        ok = read_column(&from, chunk, column, values);
-        values += (size_t)chunk->count * store_floats[column];
-    }
-    close_cell(&from);
-    return ok;
-}
-
 bool store_read(const splat_store *store, size_t first, size_t end, splat_set *splats,
                 io_report *report)
 {
-    reader from = {store, .report = report};
+    store_reader from = {store, .report = report};
     bool ok = splat_set_reserve(splats, store_count(store, first, end), report);
     for (size_t chunk = first; ok && chunk < end; splats->count += store->chunks[chunk++].count)
         for (size_t column = 0; ok && column < STORE_COLUMNS; column++)
-            ok = read_column(&from, &store->chunks[chunk], column,
-                             store_column_of(splats, column) +
-                                 (size_t)splats->count * store_floats[column]);
-    close_cell(&from);
+            ok = store_read_column(&from, chunk, column,
+                                   store_column_of(splats, column) +
+                                       (size_t)splats->count * store_floats[column]);
+    store_reader_close(&from);
     return ok;
 }

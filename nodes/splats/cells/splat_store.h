@@ -5,7 +5,7 @@
 
 #include "formats/splats/splat_edit.h"
 
-enum { STORE_COLUMNS = 5 }; /* in the order of splat_set's */
+enum { STORE_MEANS = 0, STORE_COLUMNS = 5 }; /* in the order of splat_set's */
 enum { STORE_FLOATS = 11 + SPLAT_SH_FLOATS };
 enum { CHUNK_SPLATS = 1024 };
 extern const uint32_t store_floats[STORE_COLUMNS];
@@ -57,9 +57,18 @@ uint32_t store_count(const splat_store *store, size_t first, size_t end);
 /* The chunk after the tile that begins at `first`. */
 size_t store_tile_end(const splat_store *store, size_t first);
 
-/* These two run on any thread. One reads a column of the listed chunks, and the other the chunks
- * before `end` into a set without splats. */
-bool store_read_column(const splat_store *store, const uint32_t *chunks, size_t count,
-                       size_t column, float *values, io_report *report);
+/* Has one cell's file open, since there may be more cells than a process can open files. The
+ * caller sets the first two fields. Each thread needs its own. */
+typedef struct store_reader {
+    const splat_store *store;
+    io_report *report;
+    FILE *stream;
+    uint32_t cell;
+    char path[PATH_MAX];
+} store_reader;
+
+bool store_read_column(store_reader *from, size_t number, size_t column, float *values);
+void store_reader_close(store_reader *from);
+/* The chunks before `end`, into a set without splats. Runs on any thread. */
 bool store_read(const splat_store *store, size_t first, size_t end, splat_set *splats,
                 io_report *report);

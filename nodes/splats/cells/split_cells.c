@@ -7,8 +7,6 @@
 #include "splats/cells/partition.h"
 #include "util/number.h"
 
-enum { MOST_CELLS = 4096 };
-
 /* What a cell needs for each splat that it keeps: about half for that splat's state and drawing,
  * and the rest for the margin, the coarse model and the photos. */
 static const double bytes_a_splat = 2048;

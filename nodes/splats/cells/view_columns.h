@@ -1,8 +1,7 @@
-/* Gives a store's columns as items: for each view, the splats that it may see. */
+/* Gives a store's columns as items: one for each layer of each view. */
 #pragma once
 
-#include "splats/cells/sight.h"
-#include "splats/cells/splat_store.h"
+#include "splats/cells/view_layers.h"
 
 typedef struct view_column {
     const struct view_columns *all;
@@ -13,11 +12,16 @@ typedef struct view_column {
 typedef struct view_columns {
     const splat_store *store;
     camera_list cameras;
-    struct seen_chunks *seen; /* by view */
-    splat_box *groups;        /* around runs of chunks */
+    layer_stack *stacks;   /* by view */
+    uint32_t *first_items; /* likewise */
+    view_layer *layers;    /* by item; the stacks own their pieces */
     view_column columns[STORE_COLUMNS];
 } view_columns;
 
-/* In `open`: as means, log_scales, rotations, opacity_logits and sh. */
-bool view_columns_give(gr_host *host, view_columns *views, double budget, io_report *report);
+/* The most splats that a layer should have, to be drawn within so many bytes. */
+uint32_t view_columns_fit(double budget);
+/* In `open`: as means, log_scales, rotations, opacity_logits and sh, of the layer that `iteration`
+ * counts, and `layers`. The cameras must follow the step. */
+bool view_columns_give(gr_host *host, view_columns *views, uint32_t layer_splats,
+                       io_report *report);
 void view_columns_free(view_columns *views);

@@ -213,6 +213,7 @@ static gr_status open_reader(gr_host *host, void *context)
     const char *only = NULL;
     work_share share = {0};
     ok &= node_input_path(host, "only", &only) && share_read(host, &share);
+    ok &= node_flag(host, "test_by_step", &state->test.by_step);
     if ((has_test_every && !node_whole(host, "test_every", 0, UINT32_MAX, &test_every)) || !ok)
         return GR_BAD_INPUT;
     bool photos = !params.photos_optional;
@@ -291,6 +292,8 @@ static const gr_field fields[] = {
     {"test_every", GR_FIELD_CONSTANT,
      "every Nth view by name is a test view; 0: none; absent: the capture's own split, else 8",
      .optional = true},
+    {"test_by_step", GR_FIELD_CONSTANT, "true: the next test view in each step, not each iteration",
+     .fallback = "false"},
     {"only", GR_FIELD_TEXT, "a JSON file that lists the names of the views to keep of both splits",
      .optional = true},
     SHARE_FIELDS("the views of both splits"),

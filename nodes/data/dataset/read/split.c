@@ -212,7 +212,7 @@ static uint64_t window_end(const view_split *split, uint32_t round)
 uint32_t split_pick(const view_split *split, uint32_t step, uint32_t iteration)
 {
     if (split->is_test)
-        return split->count ? iteration % split->count : 0;
+        return split->count ? (split->by_step ? step : iteration) % split->count : 0;
     if (!split->window)
         return shuffle_pick(split->seed, split->count, step, iteration);
     uint32_t place = shuffle_pick(split->seed, split->window, step, iteration);

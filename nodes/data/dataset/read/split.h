@@ -9,6 +9,7 @@ typedef struct view_split {
     size_t *views; /* indices into the capture; the caller frees them, also after a failure */
     uint32_t count;
     bool is_test;
+    bool by_step;  /* test views follow the steps, and not the iterations */
     uint32_t seed; /* of the training views' order */
     bool streamed;
     /* Where the photos are too many for memory; else 0. */
