@@ -74,13 +74,13 @@ def border_views(capture: Path, cells: Path) -> set[str]:
     return spanning
 
 
-def print_run(label: str, folder: Path, cost: Cost, border: set[str]) -> None:
+def print_run(folder: Path, cost: Cost, border: set[str]) -> None:
     metrics = json.loads((folder / "metrics.json").read_text())
     with (folder / "views.csv").open(newline="") as views:
         scores = [float(row["psnr"]) for row in csv.DictReader(views) if row["view"] in border]
     spanning = f"{fmean(scores):.2f} on {len(scores)}" if scores else "none"
     print(
-        f"| {label} | {metrics['splats']:,} | {metrics['steps']:,} | {metrics['psnr']:.2f} "
+        f"| {folder.name} | {metrics['splats']:,} | {metrics['steps']:,} | {metrics['psnr']:.2f} "
         f"| {spanning} | {cost.seconds:.0f} | {metrics['peak_vram_bytes'] >> 20:,} "
         f"| {cost.host_mib:,.0f} |"
     )
@@ -117,7 +117,8 @@ def main() -> int:
     parser.add_argument("settings", nargs="*", help="NAME=VALUE, for both runs")
     parser.add_argument("--splats", type=int, help="to grow to; default: as the recipe finds")
     parser.add_argument("--cells", type=int)
-    parser.add_argument("--gpus", type=int, default=4, help="to compute the time for")
+    parser.add_argument("--gpus", type=int, default=4, help="to compute the time for; 1: none")
+    parser.add_argument("--long", action="store_true", help="adds a run with the cells' steps")
     parser.add_argument("--graphrun", default=str(Path(__file__).parents[2] / "build/graphrun"))
     options = parser.parse_intermixed_args()
     if not poses_file(options.capture).is_file():
@@ -131,16 +132,22 @@ def main() -> int:
     own = [f"recipe={dense}", f"max_splats={options.splats}"] if options.splats else []
     own += [f"cells={options.cells}"] if options.cells else []
     divided = run(options.graphrun, "large.yaml", f"out={joined}", *common, *own)
-    splats = json.loads((joined / "metrics.json").read_text())["splats"]
-    undivided = run(options.graphrun, str(dense), f"out={whole}", *common, f"max_splats={splats}")
+    metrics = json.loads((joined / "metrics.json").read_text())
+    alike = [str(dense), *common, f"max_splats={metrics['splats']}"]
+    runs = {joined: divided, whole: run(options.graphrun, *alike, f"out={whole}")}
+    if options.long:
+        long = options.work / "long"
+        runs[long] = run(options.graphrun, *alike, f"out={long}", f"steps={metrics['steps']}")
     border = border_views(options.capture, joined / "cells.graphrun")
     print("| Run | Splats | Steps | PSNR | Across borders | Seconds | Device MiB | Host MiB |")
     print("|---" * 8 + "|")
-    print_run("cells", joined, divided, border)
-    print_run("undivided", whole, undivided, border)
-    again = ["resume=true", "overwrite=true", f"shares={options.gpus}"]
-    in_shares = run(options.graphrun, "large.yaml", f"out={joined}", *common, *own, *again)
-    print_speed_up(divided, in_shares, options.gpus)
+    for folder, cost in runs.items():
+        print_run(folder, cost, border)
+    if options.gpus > 1:
+        (joined / "splats.ply").unlink()  # is written again, and may take much of the disk
+        again = ["resume=true", "overwrite=true", f"shares={options.gpus}"]
+        in_shares = run(options.graphrun, "large.yaml", f"out={joined}", *common, *own, *again)
+        print_speed_up(divided, in_shares, options.gpus)
     return 0
 
 
