@@ -64,6 +64,27 @@ static bool shape_varies(const struct buffer *buffer, uint32_t how)
     return false;
 }
 
+/* Whether a loop sees the buffer in the shape in which it was made outside of any, in that step. */
+static bool keeps_shape(gr_graph *graph, const struct buffer *buffer, struct timing reader)
+{
+    struct timing maker = buffer->maker->timing;
+    if (maker.loop || maker.phase != reader.phase || maker.phase == PHASE_ASKED ||
+        shape_varies(buffer, VARIES_ON_GPU))
+        return false;
+    for (uint32_t axis = 0; axis < buffer->rank; axis++) {
+        const struct expr *size = buffer->shape[axis];
+        gr_clock made = gr_phase_first_clock(graph, reader.phase);
+        uint32_t end = reader.phase == PHASE_STEP ? graph->steps : made.step + 1;
+        for (; gr_expr_varies_in_loop(size) && made.step < end; made.step++) {
+            uint32_t iterations = gr_loop_iterations(reader.loop, made);
+            for (gr_clock read = made; read.iteration < iterations; read.iteration++)
+                if (gr_expr_evaluate(size, read, NULL) != gr_expr_evaluate(size, made, NULL))
+                    return false;
+        }
+    }
+    return true;
+}
+
 /* From outside its loop, an op is seen as its last iteration leaves it. */
 static bool runs_at_end_of(struct timing timing, gr_clock clock)
 {
@@ -110,7 +131,8 @@ static void check_available(gr_graph *graph, const struct op *op, const struct b
                       "'%s' is needed here%s, when '%s' does not run; give both the same 'when'",
                       buffer->name, moment(graph, maker, maker->timing.when, clock), maker->name);
     else if (shape_varies(buffer, VARIES_BY_CLOCK) &&
-             (maker->timing.phase != op->timing.phase || maker->timing.loop != op->timing.loop))
+             (maker->timing.phase != op->timing.phase || maker->timing.loop != op->timing.loop) &&
+             !keeps_shape(graph, buffer, op->timing))
         gr_diag_error(context, "wrong-shape", binding->location,
                       "the shape of '%s' varies, so it cannot be read from another phase or loop",
                       buffer->name);

@@ -406,6 +406,19 @@ static void a_sum_that_is_read_after_its_loop_covers_all_iterations(void **state
     CAPTURED(test, "sized", 0, 1, 2);
 }
 
+static void a_loop_changes_a_buffer_whose_shape_follows_the_step(void **state)
+{
+    harness *test = *state;
+    static const char graph[] = STEPS(3) "  a: {use: ramp, n: %s + 1}\n"
+                                         "  more: {use: bump, values: a.values, repeat: 2}\n"
+                                         "  last: {use: capture, name: last, input: a.values}\n";
+    run(test, harness_format(test, graph, "step"));
+    CAPTURED(test, "last", 11, 111, 211);
+    test->quiet = true;
+    assert_int_equal(harness_run(test, harness_format(test, graph, "iteration")), GR_BAD_INPUT);
+    assert_non_null(harness_find_message(test, "wrong-shape"));
+}
+
 static void what_a_later_iteration_needs_is_ready_ahead_of_the_loop(void **state)
 {
     harness *test = *state;
@@ -692,6 +705,7 @@ int main(void)
         ENGINE_TEST(a_table_can_empty_and_fill_again),
         ENGINE_TEST(a_buffer_has_the_shape_of_the_moment_it_is_made),
         ENGINE_TEST(a_sum_that_is_read_after_its_loop_covers_all_iterations),
+        ENGINE_TEST(a_loop_changes_a_buffer_whose_shape_follows_the_step),
         ENGINE_TEST(what_a_later_iteration_needs_is_ready_ahead_of_the_loop),
         ENGINE_TEST(the_last_iteration_can_leave_a_result),
         ENGINE_TEST(items_follow_the_clock),
