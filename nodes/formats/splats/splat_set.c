@@ -26,16 +26,20 @@ bool splat_is_finite(const splat_values *splat)
            all_finite(splat->sh, SPLAT_SH_FLOATS);
 }
 
-bool splat_set_add(splat_set *splats, const splat_values *splat)
+void splat_set_put(splat_set *splats, size_t index, const splat_values *splat)
 {
-    if (!splat_is_finite(splat))
-        return false;
-    size_t index = splats->count++;
     memcpy(splats->means + 3 * index, splat->mean, sizeof splat->mean);
     memcpy(splats->log_scales + 3 * index, splat->log_scale, sizeof splat->log_scale);
     memcpy(splats->rotations + 4 * index, splat->rotation, sizeof splat->rotation);
     splats->opacity_logits[index] = splat->opacity_logit;
     memcpy(splats->sh + SPLAT_SH_FLOATS * index, splat->sh, sizeof splat->sh);
+}
+
+bool splat_set_add(splat_set *splats, const splat_values *splat)
+{
+    if (!splat_is_finite(splat))
+        return false;
+    splat_set_put(splats, splats->count++, splat);
     return true;
 }
 

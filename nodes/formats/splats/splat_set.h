@@ -50,6 +50,7 @@ bool splat_set_reserve(splat_set *splats, uint32_t capacity, io_report *report);
 bool splat_is_finite(const splat_values *splat);
 /* Leaves out a splat that is not finite, and returns whether it was kept. */
 bool splat_set_add(splat_set *splats, const splat_values *splat);
+void splat_set_put(splat_set *splats, size_t index, const splat_values *splat);
 splat_values splat_set_get(const splat_set *splats, size_t index);
 /* Into the frame's units, leaving out what then exceeds float32. The offset becomes zero. */
 void splat_set_normalise(splat_set *splats, const scene_frame *frame);

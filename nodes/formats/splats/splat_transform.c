@@ -127,19 +127,9 @@ static void square_axes(double axes[3][3])
     }
 }
 
-static void apply_to_shape(const splat_transform *transform, splat_values *splat)
+/* For axes at right angles, whose lengths multiply the splat's scales. */
+static void take_square_axes(splat_values *splat, double axes[3][3])
 {
-    double unit[4], axes[3][3];
-    unit_rotation(splat->rotation, unit);
-    rotation_axes(unit, axes);
-    for (size_t axis = 0; axis < 3; axis++)
-        splat_transform_vector(transform, axes[axis]);
-    if (!transform->keeps_shapes) {
-        for (size_t i = 0; i < 9; i++)
-            axes[i / 3][i % 3] *= exp((double)splat->log_scale[i / 3]);
-        memset(splat->log_scale, 0, sizeof splat->log_scale);
-        square_axes(axes);
-    }
     for (size_t axis = 0; axis < 3; axis++) {
         double length = sqrt(dot3(axes[axis], axes[axis]));
         splat->log_scale[axis] = narrow(splat->log_scale[axis] + log(length));
@@ -148,6 +138,29 @@ static void apply_to_shape(const splat_transform *transform, splat_values *splat
     }
     unit_cross3(axes[0], axes[1], axes[2]); /* an ellipsoid is its own mirror image */
     rotation_of_axes(axes, splat->rotation);
+}
+
+void splat_take_shape(splat_values *splat, double axes[3][3])
+{
+    memset(splat->log_scale, 0, sizeof splat->log_scale);
+    square_axes(axes);
+    take_square_axes(splat, axes);
+}
+
+static void apply_to_shape(const splat_transform *transform, splat_values *splat)
+{
+    double unit[4], axes[3][3];
+    unit_rotation(splat->rotation, unit);
+    rotation_axes(unit, axes);
+    for (size_t axis = 0; axis < 3; axis++)
+        splat_transform_vector(transform, axes[axis]);
+    if (transform->keeps_shapes) {
+        take_square_axes(splat, axes);
+        return;
+    }
+    for (size_t i = 0; i < 9; i++)
+        axes[i / 3][i % 3] *= exp((double)splat->log_scale[i / 3]);
+    splat_take_shape(splat, axes);
 }
 
 void splat_transform_apply(const splat_transform *transform, splat_values *splat)

@@ -14,5 +14,7 @@ bool splat_transform_prepare(splat_transform *transform);
 void splat_transform_apply(const splat_transform *transform, splat_values *splat);
 void splat_transform_vector(const splat_transform *transform, double vector[3]);
 
+/* Gives the splat the ellipsoid that three vectors span, at any angles. It changes them. */
+void splat_take_shape(splat_values *splat, double axes[3][3]);
 /* Of a quaternion of unit length: w, x, y, z. Row k is where it takes axis k. */
 void rotation_axes(const double rotation[4], double axes[3][3]);

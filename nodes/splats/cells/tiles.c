@@ -3,6 +3,7 @@
 #include "formats/json/json_file.h"
 #include "formats/npy/npy.h"
 #include "formats/splats/sog/sog.h"
+#include "formats/splats/splat_merge.h"
 #include "splats/cells/box.h"
 
 enum { LEVELS = 4 }; /* each has half the splats of the one before */
@@ -35,26 +36,6 @@ static bool write_files(void *host, const splat_export *export, const zip_member
     return true;
 }
 
-/* A splat's share of the picture is kept on average, by making those that stay as much larger as
- * the others covered. */
-static bool halve(splat_set *splats, io_report *report)
-{
-    double covered[2] = {0};
-    for (size_t after = 0; after < 2; after++) {
-        if (after && !splat_set_reduce(splats, (splats->count + 1) / 2, report))
-            return false;
-        for (size_t row = 0; row < splats->count; row++) {
-            const float *s = splats->log_scales + 3 * row;
-            double area = exp((double)s[0] + s[1] + s[2] - fminf(fminf(s[0], s[1]), s[2]));
-            covered[after] += area / (1 + exp(-(double)splats->opacity_logits[row]));
-        }
-    }
-    double growth = log(covered[0] / covered[1]) / 2;
-    for (size_t i = 0; isfinite(growth) && i < 3 * (size_t)splats->count; i++)
-        splats->log_scales[i] += (float)growth;
-    return true;
-}
-
 static bool write_levels(gr_host *host, const char *folder, size_t number, splat_set *splats,
                          const splat_writer *file, tile *made, io_report *report)
 {
@@ -63,7 +44,7 @@ static bool write_levels(gr_host *host, const char *folder, size_t number, splat
     for (size_t level = 0; ok && level < LEVELS; level++) {
         char path[PATH_MAX];
         splat_export export;
-        if ((level && !halve(splats, report)) ||
+        if ((level && !splat_set_merge_half(splats, report)) ||
             !splat_export_begin(&export,
                                 path_format(path, "%s/tiles/%zu_%zu", folder, level, number),
                                 &file->frame, splats, &file->options, report))

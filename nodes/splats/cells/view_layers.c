@@ -1,6 +1,7 @@
 #include "splats/cells/view_layers.h"
 
 #include "common/parallel.h"
+#include "common/statistics.h"
 #include "splats/cells/box.h"
 
 enum { SAMPLES_A_LAYER = 1024 };
@@ -81,12 +82,6 @@ static bool sample_key(void *context, uint32_t chunk, uint64_t key, io_report *r
     return sample->visited++ % sample->stride || APPEND(report, sample->keys, sample->count, key);
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 static int compare_with_layer(const void *key, const void *member)
 {
     const view_layer *layer = member;
@@ -108,7 +103,7 @@ static bool divide(const finder *find, const view_layer *seen, layer_stack *stac
     key_sample sample = {.stride = MAX(find->most / SAMPLES_A_LAYER, 1)};
     bool ok = visit_keys(find->store, seen, sample_key, &sample, report) && sample.keys;
     if (ok)
-        qsort(sample.keys, sample.count, sizeof *sample.keys, compare_keys);
+        qsort(sample.keys, sample.count, sizeof *sample.keys, compare_uint64s);
     size_t count = (seen->splats - 1) / find->most + 1;
     for (size_t i = 0; ok && i < count; i++) {
         view_layer layer = {seen->camera, .first_key = i ? stack->layers[i - 1].last_key + 1 : 0,
