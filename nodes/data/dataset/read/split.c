@@ -48,8 +48,13 @@ bool split_views(const scene_capture *capture, const uint32_t *test_every, view_
         return true;
     }
     uint32_t every = test_every ? *test_every : DEFAULT_TEST_EVERY;
-    for (size_t i = 0; i < capture->view_count; i++) {
-        view_split *split = every && i % every == 0 ? test : train;
+    /* A training drops the views whose photos are missing, so a rendering must not count them. */
+    bool counts_photos = false;
+    for (size_t i = 0; every > 1 && i < capture->view_count; i++)
+        counts_photos |= capture->views[i].photo_path != NULL;
+    for (size_t i = 0, counted = 0; i < capture->view_count; i++) {
+        bool counts = !counts_photos || capture->views[i].photo_path;
+        view_split *split = counts && every && counted++ % every == 0 ? test : train;
         if (!capture->views[i].is_outlier)
             split->views[split->count++] = i;
     }
