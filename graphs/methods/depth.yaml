@@ -3,7 +3,9 @@ version: 1
 params:
   weight: "decay(1, 0.01)"
   render: raster-fwd.depth
-  target: scene.depth  # 0 where there is no reading
+  target: optional(scene.depth)  # 0 where there is no reading
+require:
+  given(target): the capture has no depth maps; name their folder with scene.depth_folder=DIR
 nodes:
   compare: {use: depth-loss, render: $render, target: $target, weight: $weight}
 changes:
