@@ -9,7 +9,7 @@ params:
   margin: 0.1          # the share of its width by which a cell reaches into its neighbours
   recipe: train.yaml   # the graph that trains each cell
   with: null           # methods to add to it, with commas
-  set: {}              # further arguments for it, such as set.mip.variance=0.3
+  set: {}              # further arguments for it, such as set.sky.distance=5
   max_splats: null     # of the whole scene
   max_vram: null       # for each run, and for the scores
   score: true          # false joins the cells without drawing the test views
@@ -44,6 +44,8 @@ nodes:
            out: "${folder.home}", overwrite: $overwrite, deterministic: $deterministic}
   folder: {use: output-folder, path: $out, label: "${scene.label}", overwrite: $overwrite, resume: $resume, export: $export}
   fixed:  {when: steps > 0, nodes: {}, outputs: {length: steps}}
+  room:   {use: gather-cells, when: not folder.finished, folder: "${folder.folder}", tiles: $tiles, export: $export,
+           spz_axes: $spz_axes}  # refuses now what would be refused at the end
   trial:  {use: for-each, only_check: true, graph: $recipe, methods: $with, folder: "${folder.home}/cells.graphrun/trial",
            set: &common {data: $scene.read.used_path, overwrite: $overwrite, resume: $resume, max_vram: $max_vram, seed: $seed,
                          deterministic: $deterministic, downscale: $downscale, masks: $scene.read.used_masks, alpha: $alpha,

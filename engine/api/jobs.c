@@ -1,5 +1,6 @@
 #include "api/jobs.h"
 
+#include "checkpoint/saved_graph.h"
 #include "gpu/choice.h"
 #include "ir/host.h"
 #include "os/clock.h"
@@ -196,7 +197,12 @@ gr_status gr_jobs_run(void *context, const gr_job *jobs, uint32_t count)
 
 gr_status gr_host_run_jobs(gr_host *host, const gr_job *jobs, uint32_t count)
 {
-    const gr_graph *graph = gr_host_graph(host);
+    gr_graph *graph = host->node->graph;
+    graph->files.has_run_jobs = true;
+    graph->files.finished_folder = NULL; /* what the jobs make may differ from that run's */
+    gr_status status = gr_guards_before_jobs(graph, gr_saved_graph_so_far(graph));
+    if (status != GR_OK)
+        return status;
     const gr_job_runner *runner = graph->options.job_runner;
     return runner ? runner->run(runner->context, jobs, count)
                   : gr_jobs_run(&(struct job_site){.load.library = graph->context.library}, jobs,

@@ -23,6 +23,7 @@ struct changes {
     enum author author;
     const char *ignored; /* the name of a parameter, or NULL */
     const struct context *context;
+    const char *folder; /* the run's, absolute; or NULL */
     const char *text;
     uint32_t count;
 };
@@ -58,6 +59,19 @@ static bool is_equal(const struct doc *a, const struct doc *b)
     return a->kind != DOC_SCALAR || gr_text_equal(a->text, b->text);
 }
 
+/* Whether a file has moved with the run's folder: the path is the same below the nearest folder
+ * that now holds both. Its contents are compared as data. */
+static bool has_moved_along(const char *folder, const struct doc *before, const struct doc *now)
+{
+    if (!folder || !before || !now || before->kind != DOC_SCALAR || now->kind != DOC_SCALAR ||
+        !gr_path_is_absolute(before->text) || !gr_path_is_absolute(now->text))
+        return false;
+    size_t below = 0;
+    for (size_t i = 0; folder[i] && folder[i] == now->text[i]; i++)
+        below = folder[i] == '/' ? i : below;
+    return gr_text_ends_with(before->text, now->text + below);
+}
+
 static void compare(struct changes *changes, const char *name, const struct doc *before,
                     const struct doc *now, struct location around)
 {
@@ -65,7 +79,8 @@ static void compare(struct changes *changes, const char *name, const struct doc 
         bool counts = changes->author == ANYONE ||
                       gr_location_is_users(changes->context, now ? now->location : around) ==
                           (changes->author == USER);
-        if (counts && !gr_text_equal(name, changes->ignored) && !is_equal(before, now))
+        if (counts && !gr_text_equal(name, changes->ignored) && !is_equal(before, now) &&
+            !has_moved_along(changes->folder, before, now))
             add_change(changes, *name ? name : "the graph", describe(before),
                        gr_text_equal(describe(before), describe(now)) ? "different"
                                                                       : describe(now));
@@ -86,6 +101,9 @@ static const char *compare_graphs(const struct earlier_run *earlier, enum author
 {
     struct changes changes = {&earlier->context->arena, author, ignored,
                               .context = earlier->context};
+    char folder[PATH_MAX];
+    if (gr_path_resolve(earlier->folder, folder))
+        changes.folder = gr_text_format(changes.arena, "%s/", folder);
     const struct doc *before = earlier->graph, *now = earlier->now->graph->file;
     if (before) {
         compare(&changes, "", gr_doc_get(before, "params"), gr_doc_get(now, "params"),

@@ -198,7 +198,7 @@ void gr_resume_find_start(struct checkpoints *checkpoints)
     gr_diag_stop_if_errors(context);
     if (finished)
         leave_finished_run(checkpoints, &run);
-    else
+    else if (!checkpoints->runner->graph->files.has_run_jobs)
         gr_log_print(context->library.log, GR_NOTE, "afresh", NOWHERE,
                      "there is no checkpoint to resume in %s, so the run starts afresh%s",
                      folder->path, folder->results ? ", and will replace its results" : "");

@@ -165,6 +165,22 @@ void gr_saved_graph_prepare(gr_graph *graph, struct doc *file)
     graph->text = gr_doc_emit(context, file);
 }
 
+const char *gr_saved_graph_so_far(gr_graph *graph)
+{
+    const struct list *all = &graph->files.restatements;
+    struct doc *given = NEW_ARRAY(graph->arena, struct doc, all->count);
+    EACH (const struct restatement, restatement, *all)
+        given[restatement_index] = *restatement->doc;
+    EACH (const struct restatement, restatement, *all)
+        if (!restatement->node_file)
+            restate(&graph->context, restatement->doc, restatement->text);
+    const char *text = gr_doc_emit(&graph->context, graph->file);
+    /* The nodes that are still to open need the values that were given. */
+    EACH (const struct restatement, restatement, *all)
+        *restatement->doc = given[restatement_index];
+    return text;
+}
+
 bool gr_saved_graph_write_files(gr_graph *graph)
 {
     EACH (const struct source, source, graph->files.copies) {

@@ -236,12 +236,14 @@ bool gr_host_is_kept(const gr_host *host, const char *path);
 
 /* The callbacks behind those three, for a node that owns a folder. Each reports its own error. */
 typedef struct gr_folder_guard {
-    /* For each gr_host_will_use, once the graph has loaded. */
+    /* For each gr_host_will_use, before any jobs run and once the graph has loaded. */
     gr_status (*expect)(gr_host *host, void *state, const char *path, gr_path_use use);
     gr_status (*admit)(gr_host *host, void *state, const char *path); /* for each claim */
     gr_status (*conclude)(gr_host *host, void *state); /* after every `finish`, and run.json */
     bool (*holds)(const void *state, const char *path);
-    uint64_t reserved[4];
+    /* Optional. Before each gr_host_run_jobs, with the graph's text as far as it is restated. */
+    gr_status (*before_jobs)(gr_host *host, void *state, const char *graph_text);
+    uint64_t reserved[3];
 } gr_folder_guard;
 
 void gr_host_guard_folder(gr_host *host, const gr_folder_guard *guard); /* for `open`; not copied */

@@ -223,6 +223,7 @@ struct graph_files {
     gr_run_folder run_folder;                /* without a path, nothing is kept */
     const struct host_node *run_folder_node; /* that gave it */
     const char *finished_folder;             /* see gr_host_unless_finished */
+    bool has_run_jobs;                       /* whose results no record of this run covers */
     struct list path_uses;                   /* see ir/host.h */
     struct list restatements, copies;        /* see checkpoint/saved_graph.h */
 };

@@ -242,6 +242,16 @@ void gr_guards_announce(gr_graph *graph)
     }
 }
 
+gr_status gr_guards_before_jobs(gr_graph *graph, const char *graph_text)
+{
+    gr_guards_announce(graph);
+    gr_status status = graph->context.error_count ? GR_BAD_INPUT : GR_OK;
+    EACH (struct host_node, node, graph->hosts)
+        if (node->guard && node->guard->before_jobs && status == GR_OK)
+            status = node->guard->before_jobs(&(gr_host){.node = node}, node->state, graph_text);
+    return status;
+}
+
 gr_status gr_guards_claim_file(gr_graph *graph, const char *path)
 {
     gr_status status = GR_OK;

@@ -41,8 +41,9 @@ struct path_use {
     gr_path_use use;
 };
 
-/* Once the graph has loaded, with the uses that were noted meanwhile. */
+/* With the uses that were noted so far. */
 void gr_guards_announce(gr_graph *graph);
+gr_status gr_guards_before_jobs(gr_graph *graph, const char *graph_text);
 /* For any thread. A guard explains its refusal. */
 gr_status gr_guards_claim_file(gr_graph *graph, const char *path);
 gr_status gr_guards_conclude(gr_graph *graph);

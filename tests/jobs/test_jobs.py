@@ -251,6 +251,7 @@ class Cells(Case):
         (self.folder / "few.json").write_text('["000044.jpg", "nothing.jpg"]')
         self.assertIn("no view called 'nothing.jpg'", self.command(f"check {line}", 2))
         (self.folder / "few.json").write_text('["000044.jpg", "000045.jpg"]')
+        self.assertIn("has no depth maps", self.command(f"check {line} with=depth", 2))
         for margin in (0, 100):
             self.command(f"{line} cell.box=50,50,0,51,51,1 cell.margin={margin} out={margin}")
         far, near = self.read("0/metrics.json"), self.read("100/metrics.json")
@@ -260,18 +261,22 @@ class Cells(Case):
 
     def test_a_model_too_large_to_hold_is_drawn_in_layers_and_exported(self) -> None:
         self.make_town()
-        # Through a lens, splats are drawn by their distance. Every other test view gets one.
+        # Through a lens, splats are drawn by their distance. Every other test view gets one, and a
+        # larger photo.
         model = self.folder / "town/sparse/0"
         with (model / "cameras.txt").open("a") as cameras:
-            cameras.write("2 OPENCV_FISHEYE 32 24 12 12 16 12 0 0 0 0\n")
+            cameras.write("2 OPENCV_FISHEYE 48 36 18 18 24 18 0 0 0 0\n")
         poses = (model / "images.txt").read_text()
-        for view in range(0, 100, 16):
+        for view in range(1, 100, 16):
             poses = poses.replace(f" 1 {view:06}.jpg", f" 2 {view:06}.jpg")
+            with Image.open(photo := self.folder / f"town/images/{view:06}.jpg") as small:
+                small.resize((48, 36)).save(photo)
         (model / "images.txt").write_text(poses)
-        earlier = [self.folder / "o/cells.graphrun" / name for name in ("1/x", "start/1.ply")]
-        for file in earlier:
-            file.parent.mkdir(parents=True)
-            file.write_text("is left of a run with more cells")
+        (self.folder / "town/images/000000.jpg").unlink()  # does not shift the test views
+        runs = self.folder / "o/cells.graphrun"
+        for earlier in ("1", "2"):
+            self.command(f"product.yaml out={runs / earlier}")
+        (runs / "2/mine.txt").write_text("is the user's, in a cell that is no longer needed")
 
         said = self.command(
             "large.yaml data=town cells=1 steps=1 background=white scene.trust_poses=1 out=o "
@@ -279,8 +284,8 @@ class Cells(Case):
         )
         self.assertIn("up to 4 layers", said)
         self.check_renders("o", "scene.trust_poses=1")
-        self.assertFalse(any(file.exists() for file in earlier))
-        self.assertTrue((self.folder / "o/cells.graphrun/0/splats.ply").exists())
+        self.assertEqual(sorted(os.listdir(runs)), ["0", "2", "coarse", "start"])
+        self.assertEqual(os.listdir(runs / "2"), ["mine.txt"])
 
         self.command("convert.yaml model=o/splats.glb to=back.ply")
         joined, back = self.splats_of("o/splats.ply"), self.splats_of("back.ply")
@@ -294,9 +299,16 @@ class Cells(Case):
     def test_a_mistake_is_found_before_the_coarse_run(self) -> None:
         mistakes = {"with=skye": "did you mean 'sky'", "set.batch=x": "'x'", "export=obj": ".obj"}
         mistakes |= dict.fromkeys(("shares=-1", "shares=1.5"), "shares must be a whole number")
+        mistakes["spz_axes=z"] = "must be rub or rdf"
         for word, cause in mistakes.items():
-            self.assertIn(cause, self.command(f"large.yaml {word} out=o", 2))
+            said = self.command(f"large.yaml {word} out=o", 2)
+            self.assertIn(cause, said)
+            self.assertNotIn("cannot read", said)
             self.assertFalse((self.folder / "o").exists())
+        (self.folder / "o").mkdir()
+        (self.folder / "o/splats.spz").write_text("is the user's")
+        self.assertIn("splats.spz is in the way", self.command("large.yaml export=spz out=o", 2))
+        self.assertEqual(os.listdir(self.folder / "o"), ["splats.spz"])
 
     def test_each_cell_sees_a_photo_with_the_exposure_of_the_coarse_run(self) -> None:
         self.make_town("--stops=1")
@@ -341,16 +353,22 @@ class Cells(Case):
         def times() -> dict[Path, int]:
             return {file: file.stat().st_mtime_ns for file in runs.glob("*/*.ply")}
 
-        before = times()
-        self.assertIn("has 2 cells, not 3", self.command(f"{line} cells=3", 2))
-        self.assertIn("other boxes or margins", self.command(f"{line} margin=0.2", 2))
-        self.assertEqual(times(), before)
-        self.command(f"{line} max_vram=2G score=false")
-        self.assertEqual(times()[runs / "0/splats.ply"], before[runs / "0/splats.ply"])
-
-        saved = (self.folder / "o/graph.yaml").read_text()
+        before, saved = times(), (self.folder / "o/graph.yaml").read_text()
         for name in ("mine.yaml", "own.yaml"):
             self.assertIn(str(self.folder.resolve() / name), saved)
+        self.assertIn("has 2 cells, not 3", self.command(f"{line} cells=3", 2))
+        self.assertIn("other boxes or margins", self.command(f"{line} margin=0.2", 2))
+        self.assertEqual((times(), (self.folder / "o/graph.yaml").read_text()), (before, saved))
+
+        # Its own graph resumes it, also in another place. With overwrite=true, it is joined again.
+        (self.folder / "o").rename(self.folder / "moved")
+        self.command("moved/graph.yaml out=moved resume=true max_vram=2G score=false")
+        (self.folder / "moved").rename(self.folder / "o")
+        self.assertEqual(times()[runs / "0/splats.ply"], before[runs / "0/splats.ply"])
+        line += " cells=2 max_vram=2G"
+        self.assertIn("results are in o\n", self.command(f"{line} score=false overwrite=true"))
+        self.assertFalse((self.folder / "o/joined.graphrun").exists())
+
         shutil.rmtree(runs)
         self.assertIn("has finished already", self.command(f"{line} score=false"))
         self.assertIn("score was false, and is true", self.command(line, 2))

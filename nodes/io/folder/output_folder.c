@@ -8,6 +8,7 @@ typedef struct folder_state {
     char *folder;
     bool reserved; /* made by this node, under a name that was free */
     bool made_runs;
+    bool has_run_jobs;
     results_folder results;
 } folder_state;
 
@@ -96,8 +97,51 @@ static bool contains_path(const void *context, const char *path)
     return strcmp(path, folder) == 0 || name_as_written((char[PATH_MAX]){0}, folder, path);
 }
 
-static const gr_folder_guard guard = {
-    .expect = expect_path, .admit = admit_file, .conclude = conclude, .holds = contains_path};
+static bool write_graph(const char *path, const char *text, io_report *report)
+{
+    struct atomic_file file;
+    if (!output_open(&file, path, report))
+        return false;
+    fputs(text, file.stream);
+    return output_commit(&file, report);
+}
+
+static gr_status make_folder(gr_host *host, results_folder *results)
+{
+    io_report report = node_report(host);
+    char inside[PATH_MAX];
+    if (!folder_make_parents(path_in(inside, results->path, ""), &report))
+        return node_fail(host, GR_FAILED, "path", &report);
+    return results_lock_late(results, &report) ? GR_OK
+                                               : node_fail(host, GR_BAD_INPUT, "path", &report);
+}
+
+/* Jobs may take hours, and a run that is stopped in them needs its graph to resume from. A stopped
+ * run's graph is kept from a command that the first jobs may yet refuse, and from any that resumes.
+ */
+static gr_status save_before_jobs(gr_host *host, void *context, const char *graph_text)
+{
+    folder_state *state = context;
+    results_folder *results = &state->results;
+    char path[PATH_MAX];
+    bool keeps = gr_file_exists(path_in(path, results->path, "graph.yaml")) &&
+                 !results->overwrite && (results->resume || !state->has_run_jobs);
+    state->has_run_jobs = true;
+    if (!results->saves_graph || results->replacing || keeps)
+        return GR_OK;
+    gr_status status = make_folder(host, results);
+    io_report report = node_report(host);
+    return status != GR_OK || (results_admit_early(results, "graph.yaml", &report) &&
+                               write_graph(path, graph_text, &report))
+               ? status
+               : node_fail(host, GR_FAILED, "path", &report);
+}
+
+static const gr_folder_guard guard = {.expect = expect_path,
+                                      .admit = admit_file,
+                                      .conclude = conclude,
+                                      .holds = contains_path,
+                                      .before_jobs = save_before_jobs};
 
 static bool is_finished(const results_folder *results)
 {
@@ -169,32 +213,26 @@ static gr_status open_folder(gr_host *host, void *context)
     return GR_OK;
 }
 
-static gr_status write_graph(gr_host *host, const char *folder)
-{
-    char path[PATH_MAX];
-    io_report report = node_report(host);
-    struct atomic_file file;
-    if (!node_open_output(host, "path", path_in(path, folder, "graph.yaml"), &file))
-        return GR_FAILED;
-    fputs(gr_host_graph_text(host), file.stream);
-    return output_commit(&file, &report) ? GR_OK : node_fail(host, GR_FAILED, "path", &report);
-}
-
 static gr_status create_folder(gr_host *host, void *context)
 {
     results_folder *results = &((folder_state *)context)->results;
+    gr_status status = make_folder(host, results);
+    if (status != GR_OK)
+        return status;
     io_report report = node_report(host);
-    char inside[PATH_MAX];
-    if (!folder_make_parents(path_in(inside, results->path, ""), &report))
-        return node_fail(host, GR_FAILED, "path", &report);
-    if (!results_lock_late(results, &report))
-        return node_fail(host, GR_BAD_INPUT, "path", &report);
     if (!results_start(results, &report))
         return node_fail(host, GR_FAILED, "path", &report);
     if (results->replacing)
         gr_host_say(host, GR_NOTE, "writing to %s, which replaces the results in %s at the end",
                     results->work, results->path);
-    return results->saves_graph ? write_graph(host, results->work) : GR_OK;
+    if (!results->saves_graph)
+        return GR_OK;
+    char path[PATH_MAX];
+    if (gr_host_claim_file(host, path_in(path, results->work, "graph.yaml")) != GR_OK)
+        return GR_FAILED;
+    return write_graph(path, gr_host_graph_text(host), &report)
+               ? GR_OK
+               : node_fail(host, GR_FAILED, "path", &report);
 }
 
 static void close_folder(void *context)

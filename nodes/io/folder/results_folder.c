@@ -204,6 +204,14 @@ bool results_lock_late(results_folder *folder, io_report *report)
            (!results_exist(&folder->found) || refuse_results(folder, false, report));
 }
 
+bool results_admit_early(results_folder *folder, const char *name, io_report *report)
+{
+    return check_name(folder, name, report) &&
+           (manifest_kind(&folder->found, name) ||
+            (manifest_set(&folder->found, name, RESULT_PRELIMINARY, report) &&
+             manifest_append(folder->path, name, RESULT_PRELIMINARY, report)));
+}
+
 static bool remove_kind(const char *path, const manifest *results, result_kind kind,
                         io_report *report)
 {
@@ -369,4 +377,18 @@ void results_close(results_folder *folder)
     manifest_free(&folder->kept);
     manifest_free(&folder->filled);
     manifest_free(&folder->interim);
+}
+
+bool results_remove(const char *path, io_report *report)
+{
+    manifest results = {0};
+    char unfinished[PATH_MAX];
+    bool ok = manifest_read(&results, path, report);
+    for (const char *name = NULL; ok && (name = manifest_next(&results, name));)
+        ok = result_remove(path, &results, name, report);
+    manifest_free(&results);
+    ok = ok && folder_remove(path_in(unfinished, path, UNFINISHED_FOLDER), report) &&
+         file_remove(path, MANIFEST_NAME, report);
+    gr_folder_remove(path);
+    return ok;
 }

@@ -38,8 +38,13 @@ bool results_expect_folder(results_folder *folder, const char *path, io_report *
 
 /* For a folder that did not exist when it was opened, and does now. */
 bool results_lock_late(results_folder *folder, io_report *report);
+/* For a file in `path` that is written before the start, and again after it. */
+bool results_admit_early(results_folder *folder, const char *name, io_report *report);
 bool results_start(results_folder *folder, io_report *report);
 /* Before any file is written, on any thread. */
 bool results_admit(results_folder *folder, const char *path, bool stopped, io_report *report);
 bool results_conclude(results_folder *folder, bool stopped, io_report *report);
 void results_close(results_folder *folder);
+
+/* Removes the results in another run's folder, and the folder if the user has nothing in it. */
+bool results_remove(const char *path, io_report *report);

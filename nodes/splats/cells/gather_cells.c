@@ -1,5 +1,6 @@
 /* The `gather-cells` node: moves what the shares of a join have written among the results. */
 #include "common/parallel.h"
+#include "io/folder/results_folder.h"
 #include "shipped.h"
 #include "splats/cells/partition.h"
 #include "splats/cells/store_export.h"
@@ -17,26 +18,36 @@ typedef struct gatherer {
     char from[PATH_MAX]; /* the folder whose files are being moved */
 } gatherer;
 
-static gr_status open_gatherer(gr_host *host, void *context)
+static bool read_outputs(gr_host *host, gatherer *gather)
 {
-    gatherer *gather = context;
-    const char *store = NULL;
     char path[PATH_MAX];
-    if (!node_path(host, "store", &store) || !node_path(host, "runs", &gather->runs) ||
-        !node_path(host, "folder", &gather->results) ||
-        !node_whole(host, "cells", 1, UINT32_MAX, &gather->cells) ||
-        !node_whole(host, "shares", 1, MOST_SHARES, &gather->shares) ||
+    if (!node_path(host, "folder", &gather->results) ||
         !node_flag(host, "tiles", &gather->has_tiles) ||
         !node_will_write(host, "folder", STORE_MODEL) ||
         !splat_exports_open(host, path_in(path, gather->results, STORE_MODEL), &gather->exports) ||
         !splat_io_write_options(host, SPLAT_MAX_SH_DEGREE, &gather->file.options))
-        return GR_BAD_INPUT;
-    if (!gr_text_ends_with(store, ".graphrun") || !gr_text_ends_with(gather->runs, ".graphrun"))
-        return gr_host_fail(host, GR_BAD_INPUT, NULL,
-                            "store and runs must end in .graphrun, since files there are removed");
+        return false;
     gr_host_will_use(host, path_in(path, gather->results, "renders"), GR_FILLS_FOLDER);
     if (gather->has_tiles)
         gr_host_will_use(host, path_in(path, gather->results, "tiles"), GR_FILLS_FOLDER);
+    return true;
+}
+
+static gr_status open_gatherer(gr_host *host, void *context)
+{
+    gatherer *gather = context;
+    const char *store = NULL;
+    if (!read_outputs(host, gather) || !node_path(host, "store", &store) ||
+        !node_path(host, "runs", &gather->runs) ||
+        !node_whole(host, "cells", 1, UINT32_MAX, &gather->cells) ||
+        !node_whole(host, "shares", 1, MOST_SHARES, &gather->shares))
+        return GR_BAD_INPUT;
+    if (!store)
+        return GR_OK;
+    if (!gr_text_ends_with(store, ".graphrun") ||
+        (gather->runs && !gr_text_ends_with(gather->runs, ".graphrun")))
+        return gr_host_fail(host, GR_BAD_INPUT, NULL,
+                            "store and runs must end in .graphrun, since files there are removed");
     io_report report = node_report(host);
     if (!store_open(&gather->store, store, gather->cells, &report))
         return node_fail(host, GR_BAD_INPUT, "store", &report);
@@ -92,8 +103,9 @@ static bool remove_surplus(const gatherer *gather, io_report *report)
     static const char *const endings[] = {"ply", "json", "npy"};
     char path[PATH_MAX];
     bool ok = true;
-    for (uint32_t cell = gather->cells; ok && cell < MOST_CELLS; cell++) {
-        ok = folder_remove(path_format(path, "%s/%u", gather->runs, cell), report);
+    for (uint32_t cell = gather->cells; ok && gather->runs && cell < MOST_CELLS; cell++) {
+        ok = !gr_folder_exists(path_format(path, "%s/%u", gather->runs, cell)) ||
+             results_remove(path, report);
         if (gr_file_is_regular(path_format(path, "%s/start/%u.ply", gather->runs, cell)))
             for (size_t i = 0; i < COUNT_OF(endings); i++)
                 gr_file_remove(path_format(path, "%s/start/%u.%s", gather->runs, cell, endings[i]));
@@ -104,6 +116,8 @@ static bool remove_surplus(const gatherer *gather, io_report *report)
 static gr_status gather_results(gr_host *host, void *context)
 {
     gatherer *gather = context;
+    if (!gather->store.folder)
+        return GR_OK;
     io_report report = node_report(host);
     gather->host = host;
     if (!move_all(gather, &report))
@@ -123,10 +137,13 @@ static void close_gatherer(void *context)
 }
 
 static const gr_field fields[] = {
-    {"store", GR_FIELD_TEXT, .doc = "that of `join-cells`, with the shares' folders 0, 1, ..."},
-    {"runs", GR_FIELD_TEXT, .doc = "the folder of the cells' runs, which loses any beyond `cells`"},
-    {"cells", GR_FIELD_CONSTANT, .doc = "their number"},
-    {"shares", GR_FIELD_CONSTANT, .doc = "the number of runs that joined them"},
+    {"store", GR_FIELD_TEXT,
+     "that of `join-cells`, with the shares' folders 0, 1, ...; absent: only checks the rest",
+     .optional = true},
+    {"runs", GR_FIELD_TEXT, "the folder of the cells' runs, which loses any beyond `cells`",
+     .optional = true},
+    {"cells", GR_FIELD_CONSTANT, "their number", .fallback = "1"},
+    {"shares", GR_FIELD_CONSTANT, "the number of runs that joined them", .fallback = "1"},
     {"tiles", GR_FIELD_CONSTANT, "whether those wrote tiles", .fallback = "false"},
     {"folder", GR_FIELD_TEXT, .doc = "for the results"},
     SPLAT_EXPORT_FIELD,

@@ -229,6 +229,8 @@ static gr_status split_scene(gr_host *host, splitter *split)
         return node_fail(host, GR_BAD_INPUT, "folder", &report);
     if (!count_cells(host, split->earlier, &split->count))
         return GR_BAD_INPUT;
+    if (gr_host_follows_error(host))
+        return GR_OK;
     if (!gr_host_will_run(host)) {
         report_note(&report, "the scene would get %u cell%s", split->count,
                     split->count == 1 ? "" : "s");
