@@ -155,12 +155,14 @@ class Training(Case):
     def test_cells_and_their_mesh_are_those_of_linux(self):
         small = ["downscale=8", "deterministic=true"]
         for name, linux in (("windows", False), ("linux", True)):
-            self.graphrun("large.yaml", "cells=2", "steps=12", *small, f"out={name}", linux=linux)
+            cells = ["large.yaml", "cells=2", "steps=12", "export=splat"]
+            self.graphrun(*cells, *small, f"out={name}", linux=linux)
             # One model for both, since the sample's photos may differ between the systems.
             mesh = ["model=windows/splats.ply", "sample=true", "max_triangles=500"]
             self.graphrun("mesh.yaml", *mesh, *small, f"to={name}.ply", linux=linux)
         ours, theirs = scores(self.here / "windows"), scores(self.here / "linux")
         self.assertAlmostEqual(ours["psnr"], theirs["psnr"], delta=0.005)
+        self.assertEqual((self.here / "windows/splats.splat").stat().st_size, 32 * ours["splats"])
         self.assert_same_bytes(self.here / "windows.ply", self.here / "linux.ply")
 
     def test_results_are_replaced_only_when_asked(self):
