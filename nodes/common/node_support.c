@@ -138,6 +138,18 @@ bool node_open_output(gr_host *host, const char *field, const char *path, struct
     return false;
 }
 
+gr_status node_read_single(gr_host *host, const char *field, const gr_items *items, uint32_t item,
+                           void *element, size_t size)
+{
+    uint32_t shape[GR_MAX_RANK] = {0};
+    if (item < items->count)
+        items->shape(items->context, item, shape);
+    if (items->rank != 1 || shape[0] != 1 || items->element_size != size)
+        return gr_host_fail(host, GR_BAD_INPUT, field, "item %u of %s must be one %s", item, field,
+                            items->type);
+    return items->fill(host, items->context, item, element);
+}
+
 bool node_holds_text(gr_host *host, const char *field)
 {
     gr_array text = gr_host_array(host, field);

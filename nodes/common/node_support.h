@@ -39,6 +39,9 @@ bool node_holds_text(gr_host *host, const char *field); /* an input of chars */
 bool node_frame(gr_host *host, scene_frame *frame);     /* from NODE_FRAME_FIELDS */
 /* The `shape` of items that are one element each. */
 void node_single_shape(void *context, uint32_t item, uint32_t *shape);
+/* Reads such an item of the field into so many bytes. Any other is reported as GR_BAD_INPUT. */
+gr_status node_read_single(gr_host *host, const char *field, const gr_items *items, uint32_t item,
+                           void *element, size_t size);
 /* From NODE_COLOUR_FIELDS. `group` is "" or ends with a dot. */
 bool node_colour(gr_host *host, const char *group, uint8_t levels[3]);
 void node_give_colour(gr_host *host, const char *group, const uint8_t levels[3]);

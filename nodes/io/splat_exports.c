@@ -22,7 +22,7 @@ static bool add_export(splat_exports *exports, const char *path, const char *ext
     return splat_format_of_name(export, report) != NULL;
 }
 
-bool splat_exports_open(gr_host *host, const char *path, splat_exports *exports)
+static bool list_exports(gr_host *host, const char *path, splat_exports *exports)
 {
     io_report report = node_report(host);
     const char *extensions = gr_host_text(host, "export");
@@ -32,6 +32,21 @@ bool splat_exports_open(gr_host *host, const char *path, splat_exports *exports)
             return NODE_REFUSE(host, "export", "%s", report.error);
         extensions += length;
     }
+    return true;
+}
+
+bool splat_exports_check(gr_host *host)
+{
+    splat_exports exports = {0};
+    bool ok = list_exports(host, "splats.ply", &exports);
+    splat_exports_free(&exports);
+    return ok;
+}
+
+bool splat_exports_open(gr_host *host, const char *path, splat_exports *exports)
+{
+    if (!list_exports(host, path, exports))
+        return false;
     for (size_t i = 0; i < exports->count; i++)
         gr_host_will_use(host, exports->paths[i], GR_WRITES_FILE);
     return true;

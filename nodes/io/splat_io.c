@@ -76,12 +76,8 @@ gr_status splat_io_take_viewpoint(gr_host *host, splat_set *splats)
     gr_status status = gr_host_take_items(host, "viewpoint", &items);
     if (status != GR_OK || !items.count)
         return status;
-    uint32_t shape[GR_MAX_RANK] = {0};
-    items.shape(items.context, 0, shape);
-    if (items.rank != 1 || shape[0] != 1 || items.element_size != sizeof(scene_viewing))
-        return gr_host_fail(host, GR_BAD_INPUT, "viewpoint", "viewpoint must be one Viewpoint");
     scene_viewing viewing = {0};
-    status = items.fill(host, items.context, 0, &viewing);
+    status = node_read_single(host, "viewpoint", &items, 0, &viewing, sizeof viewing);
     splats->viewpoint = viewing.start;
     splats->cameras = viewing.cameras;
     splats->cameras.count = MIN(viewing.cameras.count, SCENE_CAMERAS);

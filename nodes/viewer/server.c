@@ -53,16 +53,12 @@ static uint32_t select_optics(void *context, gr_clock clock)
 }
 
 /* Adds the optics of a split's views to the list, which has room for them. */
-static gr_status add_optics(gr_host *host, const gr_items *items, splat_optics *list)
+static gr_status add_optics(gr_host *host, const char *field, const gr_items *items,
+                            splat_optics *list)
 {
     gr_status status = GR_OK;
-    for (uint32_t item = 0; status == GR_OK && item < items->count; item++) {
-        uint32_t shape[GR_MAX_RANK] = {0};
-        items->shape(items->context, item, shape);
-        if (items->rank != 1 || shape[0] != 1)
-            return gr_host_fail(host, GR_BAD_INPUT, NULL, "each view must have one Optics");
-        status = items->fill(host, items->context, item, list + item);
-    }
+    for (uint32_t item = 0; status == GR_OK && item < items->count; item++)
+        status = node_read_single(host, field, items, item, list + item, sizeof *list);
     return status;
 }
 
@@ -83,8 +79,10 @@ static gr_status give_optics(gr_host *host, viewer *view)
     gr_host_give_items(host, "optics",
                        &(gr_items){"Optics", sizeof(splat_optics), 1, 1 + view->optics_count, view,
                                    node_single_shape, fill_optics, .select = select_optics});
-    gr_status status = add_optics(host, &views, view->optics + 1);
-    return status == GR_OK ? add_optics(host, &tests, view->optics + 1 + views.count) : status;
+    gr_status status = add_optics(host, "views.optics", &views, view->optics + 1);
+    return status == GR_OK
+               ? add_optics(host, "tests.optics", &tests, view->optics + 1 + views.count)
+               : status;
 }
 
 static gr_status open_server(gr_host *host, void *context)

@@ -1,6 +1,6 @@
 #include "formats/splats/compressed_ply_chunks.h"
 
-#include "common/statistics.h"
+#include "common/neighbours.h"
 #include "formats/splats/compressed_ply_layout.h"
 #include "formats/splats/splat_numbers.h"
 
@@ -11,38 +11,6 @@ enum { DEFAULT_SPREAD = 32, CLUMP_SPLATS = 16 };
 enum { FREE_PADDING = 16 * CHUNK_SPLATS, PADDING_DIVISOR = 32 };
 /* A base colour further than this from grey would take the precision of its chunk's others. */
 static const double glaring_colour = 4;
-
-typedef struct located_row {
-    float mean[3];
-    float size; /* its longest axis */
-    uint32_t row;
-    float key; /* its place along the axis that is being sorted */
-} located_row;
-
-/* Ties go by row, so that the file does not depend on the C library's sort. */
-static int compare_keys(const void *left, const void *right)
-{
-    const located_row *a = left;
-    const located_row *b = right;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
-}
-
-/* Halves space until each part is one chunk: the smaller its box, the finer its positions. */
-static void group_neighbours(located_row *rows, size_t count, size_t sorted_axis)
-{
-    if (count <= CHUNK_SPLATS)
-        return;
-    size_t axis = longest_axis(rows, count, sizeof *rows);
-    for (size_t i = 0; i < count; i++)
-        rows[i].key = rows[i].mean[axis];
-    if (axis != sorted_axis)
-        qsort(rows, count, sizeof *rows, compare_keys);
-    size_t half = (count + CHUNK_SPLATS - 1) / CHUNK_SPLATS / 2 * CHUNK_SPLATS;
-    group_neighbours(rows, half, axis);
-    group_neighbours(rows + half, count - half, axis);
-}
 
 typedef struct chunk_former {
     float centre[3]; /* of the scene */
@@ -131,7 +99,8 @@ static bool pad_chunk(chunk_former *former)
 static bool place_all(chunk_former *former, located_row *rows, size_t count)
 {
     while (count) {
-        group_neighbours(rows, count, SIZE_MAX);
+        /* The smaller a chunk's box, the finer its positions. */
+        group_neighbours(rows, count, CHUNK_SPLATS);
         size_t outliers = 0;
         for (size_t first = 0; first < count; first += CHUNK_SPLATS) {
             if (!pad_chunk(former))

@@ -1,7 +1,7 @@
 #include "formats/splats/splat_merge.h"
 
+#include "common/neighbours.h"
 #include "common/parallel.h"
-#include "common/statistics.h"
 #include "common/vector3.h"
 #include "formats/splats/splat_edit.h"
 #include "formats/splats/splat_numbers.h"
@@ -102,37 +102,11 @@ static splat_values splat_of(const blob *own)
 
 /* ---- Groups of neighbours ---- */
 
-typedef struct member {
-    float position[3];
-    float key; /* to sort by */
-    uint32_t row;
-} member;
-
 typedef struct merger {
     splat_set *splats;
-    member *members; /* each run of GROUP_SPLATS is a group */
-    uint32_t *stays; /* by row */
+    located_row *members; /* each run of GROUP_SPLATS is a group */
+    uint32_t *stays;      /* by row */
 } merger;
-
-static int compare_members(const void *left, const void *right)
-{
-    const member *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
-                            : (a->row > b->row) - (a->row < b->row);
-}
-
-static void sort_into_groups(member *members, size_t count)
-{
-    if (count <= GROUP_SPLATS)
-        return;
-    size_t axis = longest_axis(members, count, sizeof *members);
-    for (size_t i = 0; i < count; i++)
-        members[i].key = members[i].position[axis];
-    qsort(members, count, sizeof *members, compare_members);
-    size_t first = ((count - 1) / GROUP_SPLATS + 1) / 2 * GROUP_SPLATS;
-    sort_into_groups(members, first);
-    sort_into_groups(members + first, count - first);
-}
 
 typedef struct group {
     size_t count;
@@ -166,7 +140,7 @@ static bool halve_group(void *context, size_t index, io_report *report)
 {
     (void)report;
     const merger *work = context;
-    const member *members = work->members + index * GROUP_SPLATS;
+    const located_row *members = work->members + index * GROUP_SPLATS;
     group own = {.count = MIN(work->splats->count - index * GROUP_SPLATS, GROUP_SPLATS)};
     for (size_t i = 0; i < own.count; i++) {
         splat_values splat = splat_set_get(work->splats, members[i].row);
@@ -189,15 +163,15 @@ static bool halve_group(void *context, size_t index, io_report *report)
 bool splat_set_merge_half(splat_set *splats, io_report *report)
 {
     size_t count = splats->count;
-    merger work = {splats, report_calloc(report, count, sizeof(member)),
+    merger work = {splats, report_calloc(report, count, sizeof(located_row)),
                    report_calloc(report, count, sizeof(uint32_t))};
     bool ok = work.members && work.stays;
     for (uint32_t row = 0; ok && row < count; row++) {
-        memcpy(work.members[row].position, splats->means + 3 * (size_t)row, 3 * sizeof(float));
+        memcpy(work.members[row].mean, splats->means + 3 * (size_t)row, 3 * sizeof(float));
         work.members[row].row = row;
     }
     if (ok)
-        sort_into_groups(work.members, count);
+        group_neighbours(work.members, count, GROUP_SPLATS);
     ok = ok && parallel_run((count + GROUP_SPLATS - 1) / GROUP_SPLATS, halve_group, &work, report);
     if (ok)
         splat_set_keep(splats, work.stays);

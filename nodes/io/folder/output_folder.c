@@ -1,6 +1,6 @@
 #include "common/node_support.h"
-#include "formats/splats/splat_file.h"
 #include "io/folder/results_folder.h"
+#include "io/splat_exports.h"
 #include "shipped.h"
 #include "util/shell.h"
 
@@ -166,22 +166,6 @@ static void keep_run_here(gr_host *host, const results_folder *results, gr_run_f
     gr_host_restate(host, "checkpoint_every", NULL);
 }
 
-/* The node that writes them opens only after the capture is read, which may take minutes. */
-static bool check_exports(gr_host *host)
-{
-    io_report report = node_report(host);
-    const char *extensions = gr_host_text(host, "export");
-    while (extensions && *(extensions += strspn(extensions, ", ."))) {
-        char name[PATH_MAX];
-        size_t length = strcspn(extensions, ", ");
-        if (!splat_format_of_name(path_format(name, "splats.%.*s", (int)length, extensions),
-                                  &report))
-            return NODE_REFUSE(host, "export", "%s", report.error);
-        extensions += length;
-    }
-    return true;
-}
-
 static gr_status open_folder(gr_host *host, void *context)
 {
     folder_state *state = context;
@@ -191,7 +175,7 @@ static gr_status open_folder(gr_host *host, void *context)
     if (!node_path(host, "path", &path) || !node_flag(host, "overwrite", &results->overwrite) ||
         !node_flag(host, "save_graph", &results->saves_graph) ||
         !node_flag(host, "resume", &results->resume) || !read_intervals(host, &run) ||
-        !check_exports(host))
+        !splat_exports_check(host))
         return GR_BAD_INPUT;
     if (results->resume && !(path && results->saves_graph))
         return gr_host_fail(host, GR_BAD_INPUT, "resume", "resume=true needs %s",

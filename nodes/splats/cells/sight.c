@@ -1,15 +1,6 @@
 #include "splats/cells/sight.h"
 
-static gr_status read_one(gr_host *host, const char *field, const gr_items *items, uint32_t view,
-                          size_t size, void *value)
-{
-    uint32_t shape[GR_MAX_RANK] = {0};
-    if (view < items->count)
-        items->shape(items->context, view, shape);
-    return items->rank == 1 && shape[0] == 1 && items->element_size == size
-               ? items->fill(host, items->context, view, value)
-               : gr_host_fail(host, GR_BAD_INPUT, field, "each view must have one %s", field);
-}
+#include "common/vector3.h"
 
 gr_status sight_take_cameras(gr_host *host, camera_list *cameras)
 {
@@ -23,9 +14,9 @@ gr_status sight_take_cameras(gr_host *host, camera_list *cameras)
     for (uint32_t i = 0; status == GR_OK && i < items->count; i++) {
         sight_camera *view = &cameras->all[cameras->count++];
         splat_optics optics = {0};
-        status = read_one(host, "camera", items, i, sizeof view->camera, &view->camera);
+        status = node_read_single(host, "camera", items, i, &view->camera, sizeof view->camera);
         if (status == GR_OK && lenses.count)
-            status = read_one(host, "optics", &lenses, i, sizeof optics, &optics);
+            status = node_read_single(host, "optics", &lenses, i, &optics, sizeof optics);
         view->has_lens = optics.model != 0;
     }
     return status;
@@ -69,8 +60,7 @@ double sight_depth(const sight_camera *view, const float point[3])
 {
     double local[3];
     to_camera(&view->camera, (double[]){point[0], point[1], point[2]}, local);
-    return view->has_lens ? sqrt(local[0] * local[0] + local[1] * local[1] + local[2] * local[2])
-                          : local[2];
+    return view->has_lens ? sqrt(dot3(local, local)) : local[2];
 }
 
 bool sight_reaches_box(const sight_camera *view, const splat_box *box)

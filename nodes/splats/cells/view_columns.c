@@ -14,7 +14,7 @@ uint32_t view_columns_fit(double budget)
 static void column_shape(void *context, uint32_t item, uint32_t *shape)
 {
     const view_column *own = context;
-    shape[0] = own->all->layers[item].splats;
+    shape[0] = own->all->layers.all[item].splats;
     if (store_floats[own->column] == SPLAT_SH_FLOATS)
         shape[1] = SPLAT_SH_FLOATS / 4;
 }
@@ -23,7 +23,8 @@ static gr_status fill_column(gr_host *host, void *context, uint32_t item, void *
 {
     const view_column *own = context;
     io_report report = node_report(host);
-    return layer_read_column(own->all->store, &own->all->layers[item], own->column, data, &report)
+    return layer_read_column(own->all->store, &own->all->layers.all[item], own->column, data,
+                             &report)
                ? GR_OK
                : node_fail(host, GR_FAILED, NULL, &report);
 }
@@ -34,10 +35,15 @@ static uint32_t view_at(const view_columns *views, gr_clock clock)
     return cameras->select ? cameras->select(cameras->context, clock) : 0;
 }
 
+static uint32_t layers_of(const view_columns *views, uint32_t view)
+{
+    return views->layers.starts[view + 1] - views->layers.starts[view];
+}
+
 static double count_layers(void *context, gr_clock clock)
 {
     const view_columns *views = context;
-    return views->cameras.count ? (double)views->stacks[view_at(views, clock)].count : 1;
+    return views->cameras.count ? layers_of(views, view_at(views, clock)) : 1;
 }
 
 static uint32_t select_layer(void *context, gr_clock clock)
@@ -46,13 +52,14 @@ static uint32_t select_layer(void *context, gr_clock clock)
     if (!views->cameras.count)
         return 0;
     uint32_t view = view_at(views, clock);
-    return views->first_items[view] + (uint32_t)(clock.iteration % views->stacks[view].count);
+    return views->layers.starts[view] + clock.iteration % layers_of(views, view);
 }
 
-static void give_column(gr_host *host, view_columns *views, size_t column, uint32_t items)
+static void give_column(gr_host *host, view_columns *views, size_t column)
 {
     static const char *const names[] = {"means", "log_scales", "rotations", "opacity_logits", "sh"};
     static const char *const types[] = {"float3", "float3", "float4", "float", "float4"};
+    uint32_t items = (uint32_t)views->layers.count;
     bool is_sh = store_floats[column] == SPLAT_SH_FLOATS;
     views->columns[column] = (view_column){views, column};
     gr_host_give_items(host, names[column],
@@ -66,35 +73,22 @@ static void give_column(gr_host *host, view_columns *views, size_t column, uint3
 
 bool view_columns_give(gr_host *host, view_columns *views, uint32_t layer_splats, io_report *report)
 {
-    uint32_t count = views->cameras.count;
-    if (!(views->stacks = report_calloc(report, count, sizeof *views->stacks)) ||
-        !(views->first_items = report_calloc(report, count, sizeof *views->first_items)) ||
-        !layers_find(views->store, &views->cameras, layer_splats, views->stacks, report))
+    if (!layers_find(views->store, &views->cameras, layer_splats, &views->layers, report))
         return false;
-    size_t items = 0, most = 1;
-    for (uint32_t view = 0; view < count; view++) {
-        const layer_stack *stack = &views->stacks[view];
-        views->first_items[view] = (uint32_t)items;
-        most = MAX(most, stack->count);
-        for (size_t i = 0; i < stack->count; i++)
-            if (!APPEND(report, views->layers, items, stack->layers[i]))
-                return false;
-    }
+    uint32_t most = 1;
+    for (uint32_t view = 0; view < views->cameras.count; view++)
+        most = MAX(most, layers_of(views, view));
     if (most > 1)
-        report_note(report, "a test view sees more than fits, so it is drawn in up to %zu layers",
+        report_note(report, "a test view sees more than fits, so it is drawn in up to %u layers",
                     most);
     for (size_t column = 0; column < STORE_COLUMNS; column++)
-        give_column(host, views, column, (uint32_t)items);
-    gr_host_give_varying(host, "layers", &(gr_varying){1, (double)most, views, count_layers});
+        give_column(host, views, column);
+    gr_host_give_varying(host, "layers", &(gr_varying){1, most, views, count_layers});
     return true;
 }
 
 void view_columns_free(view_columns *views)
 {
-    for (uint32_t view = 0; views->stacks && view < views->cameras.count; view++)
-        layer_stack_free(&views->stacks[view]);
-    free(views->stacks);
-    free(views->first_items);
-    free(views->layers);
+    layers_free(&views->layers);
     free(views->cameras.all);
 }

@@ -12,9 +12,7 @@ typedef struct view_column {
 typedef struct view_columns {
     const splat_store *store;
     camera_list cameras;
-    layer_stack *stacks;   /* by view */
-    uint32_t *first_items; /* likewise */
-    view_layer *layers;    /* by item; the stacks own their pieces */
+    layer_list layers;
     view_column columns[STORE_COLUMNS];
 } view_columns;
 

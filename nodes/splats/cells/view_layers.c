@@ -4,6 +4,7 @@
 #include "common/statistics.h"
 #include "splats/cells/box.h"
 
+enum { GROUP_CHUNKS = 64 }; /* are tested, and read, together */
 enum { SAMPLES_A_LAYER = 1024 };
 
 /* Positive floats sort as their bits do. Splats of one depth are drawn in the store's order. */
@@ -21,8 +22,8 @@ typedef struct finder {
     const splat_store *store;
     const camera_list *cameras;
     uint32_t most;
-    layer_stack *stacks;
-    splat_box *groups; /* around runs of chunks */
+    layer_list *stacks; /* one for each view, without `starts` */
+    splat_box *groups;  /* around runs of chunks */
 } finder;
 
 /* The pieces come in the order of their chunks. */
@@ -90,15 +91,14 @@ static int compare_with_layer(const void *key, const void *member)
 
 static bool place_key(void *context, uint32_t chunk, uint64_t key, io_report *report)
 {
-    const layer_stack *stack = context;
+    const layer_list *stack = context;
     return add_splats(
-        bsearch(&key, stack->layers, stack->count, sizeof *stack->layers, compare_with_layer),
-        chunk, 1, report);
+        bsearch(&key, stack->all, stack->count, sizeof *stack->all, compare_with_layer), chunk, 1,
+        report);
 }
 
 /* By single splats and not by chunks, all of which have one depth in a view from high above. */
-static bool divide(const finder *find, const view_layer *seen, layer_stack *stack,
-                   io_report *report)
+static bool divide(const finder *find, const view_layer *seen, layer_list *stack, io_report *report)
 {
     key_sample sample = {.stride = MAX(find->most / SAMPLES_A_LAYER, 1)};
     bool ok = visit_keys(find->store, seen, sample_key, &sample, report) && sample.keys;
@@ -106,10 +106,10 @@ static bool divide(const finder *find, const view_layer *seen, layer_stack *stac
         qsort(sample.keys, sample.count, sizeof *sample.keys, compare_uint64s);
     size_t count = (seen->splats - 1) / find->most + 1;
     for (size_t i = 0; ok && i < count; i++) {
-        view_layer layer = {seen->camera, .first_key = i ? stack->layers[i - 1].last_key + 1 : 0,
+        view_layer layer = {seen->camera, .first_key = i ? stack->all[i - 1].last_key + 1 : 0,
                             i + 1 < count ? sample.keys[(i + 1) * sample.count / count - 1]
                                           : UINT64_MAX};
-        ok = APPEND(report, stack->layers, stack->count, layer);
+        ok = APPEND(report, stack->all, stack->count, layer);
     }
     free(sample.keys);
     return ok && visit_keys(find->store, seen, place_key, stack, report);
@@ -118,40 +118,70 @@ static bool divide(const finder *find, const view_layer *seen, layer_stack *stac
 static bool find_stack(void *context, size_t view, io_report *report)
 {
     const finder *find = context;
-    layer_stack *stack = &find->stacks[view];
+    layer_list *stack = &find->stacks[view];
     view_layer seen = {&find->cameras->all[view], .last_key = UINT64_MAX};
     bool ok = find_seen(find, &seen, report);
-    if (ok && seen.splats <= find->most && APPEND(report, stack->layers, stack->count, seen))
-        return true;
-    ok = ok && seen.splats > find->most && divide(find, &seen, stack, report);
+    if (ok && seen.splats > find->most)
+        ok = divide(find, &seen, stack, report);
+    else if (ok && (ok = APPEND(report, stack->all, stack->count, seen)))
+        seen.pieces = NULL;
     free(seen.pieces);
     return ok;
 }
 
-bool layers_find(const splat_store *store, const camera_list *cameras, uint32_t most,
-                 layer_stack *stacks, io_report *report)
+static void find_groups(const finder *find)
 {
-    finder find = {store, cameras, most, stacks,
-                   report_calloc(report, store->chunk_count / GROUP_CHUNKS + 1, sizeof(splat_box))};
-    if (!find.groups)
-        return false;
+    const splat_store *store = find->store;
     for (size_t chunk = 0; chunk < store->chunk_count; chunk++) {
-        splat_box *group = &find.groups[chunk / GROUP_CHUNKS];
+        splat_box *group = &find->groups[chunk / GROUP_CHUNKS];
         if (chunk % GROUP_CHUNKS == 0)
             *group = box_of_nothing;
         box_include(group, store->chunks[chunk].reach.least);
         box_include(group, store->chunks[chunk].reach.greatest);
     }
-    bool ok = parallel_run(cameras->count, find_stack, &find, report);
+}
+
+/* The list takes the stacks' pieces. */
+static bool join_stacks(const finder *find, layer_list *layers, io_report *report)
+{
+    uint32_t views = find->cameras->count;
+    if (!(layers->starts = report_calloc(report, (size_t)views + 1, sizeof *layers->starts)))
+        return false;
+    for (uint32_t view = 0; view < views; view++) {
+        const layer_list *stack = &find->stacks[view];
+        for (size_t i = 0; i < stack->count; i++) {
+            if (!APPEND(report, layers->all, layers->count, stack->all[i]))
+                return false;
+            stack->all[i].pieces = NULL;
+        }
+        layers->starts[view + 1] = (uint32_t)layers->count;
+    }
+    return true;
+}
+
+bool layers_find(const splat_store *store, const camera_list *cameras, uint32_t most,
+                 layer_list *layers, io_report *report)
+{
+    finder find = {store, cameras, most, report_calloc(report, cameras->count, sizeof(layer_list)),
+                   report_calloc(report, store->chunk_count / GROUP_CHUNKS + 1, sizeof(splat_box))};
+    bool ok = find.stacks && find.groups;
+    if (ok)
+        find_groups(&find);
+    ok = ok && parallel_run(cameras->count, find_stack, &find, report) &&
+         join_stacks(&find, layers, report);
+    for (uint32_t view = 0; find.stacks && view < cameras->count; view++)
+        layers_free(&find.stacks[view]);
+    free(find.stacks);
     free(find.groups);
     return ok;
 }
 
-void layer_stack_free(layer_stack *stack)
+void layers_free(layer_list *layers)
 {
-    for (size_t i = 0; i < stack->count; i++)
-        free(stack->layers[i].pieces);
-    free(stack->layers);
+    for (size_t i = 0; i < layers->count; i++)
+        free(layers->all[i].pieces);
+    free(layers->all);
+    free(layers->starts);
 }
 
 /* ---- Reading ---- */

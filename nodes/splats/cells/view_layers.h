@@ -5,8 +5,6 @@
 #include "splats/cells/sight.h"
 #include "splats/cells/splat_store.h"
 
-enum { GROUP_CHUNKS = 64 }; /* are tested, and read, together */
-
 typedef struct layer_piece {
     uint32_t chunk;
     uint32_t count; /* of its splats that lie in the layer */
@@ -20,16 +18,16 @@ typedef struct view_layer {
     uint32_t splats; /* at least one */
 } view_layer;
 
-/* The nearest comes first. */
-typedef struct layer_stack {
-    view_layer *layers;
+typedef struct layer_list {
+    view_layer *all; /* view after view, and each one's nearest first */
     size_t count;
-} layer_stack;
+    uint32_t *starts; /* where each view's begin, and where the last one's end */
+} layer_list;
 
-/* Gives each camera's stack layers of about `most` splats at most. The stacks begin as zeros, and
- * the caller frees them, also after a failure. */
+/* Gives each camera layers of about `most` splats at most. The list begins as zeros, and the caller
+ * frees it, also after a failure. */
 bool layers_find(const splat_store *store, const camera_list *cameras, uint32_t most,
-                 layer_stack *stacks, io_report *report);
+                 layer_list *layers, io_report *report);
 bool layer_read_column(const splat_store *store, const view_layer *layer, size_t column,
                        float *values, io_report *report);
-void layer_stack_free(layer_stack *stack);
+void layers_free(layer_list *layers);

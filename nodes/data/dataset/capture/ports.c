@@ -13,17 +13,6 @@ gr_status ports_take(gr_host *host, const char *field, const scene_capture *capt
                         field, capture->view_count, rank, items->count, items->rank);
 }
 
-gr_status ports_read_one(gr_host *host, const char *field, const gr_items *items, uint32_t item,
-                         void *element)
-{
-    uint32_t shape[GR_MAX_RANK] = {0};
-    items->shape(items->context, item, shape);
-    if (items->rank != 1 || shape[0] != 1)
-        return gr_host_fail(host, GR_BAD_INPUT, field, "each item of %s must be one %s", field,
-                            items->type);
-    return items->fill(host, items->context, item, element);
-}
-
 static splat_calibration widen(const splat_camera *camera, const scene_frame *frame)
 {
     splat_calibration wide = {.focal = {camera->focal[0], camera->focal[1]},
@@ -41,7 +30,8 @@ static gr_status read_view(gr_host *host, const gr_items *cameras, const gr_item
                            uint32_t item, scene_capture *capture)
 {
     splat_camera camera = {0};
-    gr_status status = ports_read_one(host, "views.camera", cameras, item, &camera);
+    gr_status status =
+        node_read_single(host, "views.camera", cameras, item, &camera, sizeof camera);
     if (status != GR_OK)
         return status;
     io_report report = node_report(host);
@@ -51,7 +41,8 @@ static gr_status read_view(gr_host *host, const gr_items *cameras, const gr_item
         return node_fail(host, GR_BAD_INPUT, "views.camera", &report);
     splat_calibration exact = widen(&camera, &capture->frame);
     if (calibrations->fill)
-        status = ports_read_one(host, "views.calibration", calibrations, item, &exact);
+        status =
+            node_read_single(host, "views.calibration", calibrations, item, &exact, sizeof exact);
     capture_view *view = &capture->views[item];
     memcpy(view->rotation, exact.rotation, sizeof view->rotation);
     memcpy(view->position, exact.position, sizeof view->position);
@@ -68,7 +59,7 @@ static gr_status read_optics(gr_host *host, scene_capture *capture)
     for (uint32_t item = 0; status == GR_OK && item < items.count; item++) {
         capture_view *view = &capture->views[item];
         splat_optics packed = {0};
-        status = ports_read_one(host, "views.optics", &items, item, &packed);
+        status = node_read_single(host, "views.optics", &items, item, &packed, sizeof packed);
         if (status == GR_OK && !optics_unpack(&packed, &view->optics))
             return gr_host_fail(host, GR_BAD_INPUT, "views.optics",
                                 "the optics of view %u are those of no lens", item);

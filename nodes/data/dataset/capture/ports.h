@@ -22,6 +22,3 @@ gr_status ports_read_cameras(gr_host *host, scene_capture *capture, gr_items *ca
 /* Takes a field that has an item of this rank for each view, or no value. */
 gr_status ports_take(gr_host *host, const char *field, const scene_capture *capture, uint32_t rank,
                      gr_items *items);
-/* Reads an item that must hold exactly one element. */
-gr_status ports_read_one(gr_host *host, const char *field, const gr_items *items, uint32_t item,
-                         void *element);

@@ -65,7 +65,8 @@ static gr_status list_views(gr_host *host, start_state *state, bool any_depth, s
     for (uint32_t view = 0; status == GR_OK && view < count; view++) {
         uint32_t has_depth = 1;
         if (flags.fill)
-            status = ports_read_one(host, "views.has_distances", &flags, view, &has_depth);
+            status = node_read_single(host, "views.has_distances", &flags, view, &has_depth,
+                                      sizeof has_depth);
         state->views[params->view_count++] = view;
         if (any_depth && has_depth)
             state->depth_views[params->depth_view_count++] = view;

@@ -142,8 +142,9 @@ static gr_status open_undistort(gr_host *host, void *context)
         status = ports_take(host, "views.lens", &state->capture, 1, &lenses);
     for (uint32_t i = 0; status == GR_OK && i < lenses.count; i++)
         if (optics_is_pinhole(&state->capture.views[i].optics))
-            status =
-                ports_read_one(host, "views.lens", &lenses, i, &state->capture.views[i].distortion);
+            status = node_read_single(host, "views.lens", &lenses, i,
+                                      &state->capture.views[i].distortion,
+                                      sizeof state->capture.views[i].distortion);
     for (size_t i = 0; status == GR_OK && i < COUNT_OF(maps); i++) {
         const gr_items *source = maps[i].source;
         status = ports_take(host, maps[i].from, &state->capture, 2, maps[i].source);
